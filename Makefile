@@ -1,0 +1,40 @@
+# Expanded only by the recipes that use it, so that `make help` works without Go.
+GO = $(if $(shell command -v go),go,$(error Go is not on PATH: install Go 1.26 or later))
+
+# A first run also downloads and compiles the sandbox's tools.
+E2E_FLAGS = -count=1 -timeout=60m
+
+ifdef NETPOL_CASES
+export SELVAGE_NETPOL_CASES := $(shell cd '$(NETPOL_CASES)' 2>/dev/null && pwd)
+$(if $(SELVAGE_NETPOL_CASES),,$(error NETPOL_CASES: $(NETPOL_CASES) is not a folder))
+endif
+
+.PHONY: help generate lint test unit e2e demo sandbox sandbox-down
+
+help: ## List the targets.
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-14s%s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+generate: ## Regenerate code and manifests from the Go types.
+	$(GO) generate ./...
+
+lint: ## Run go vet and golangci-lint on all code and tests.
+	$(GO) vet ./...
+	$(GO) tool -modfile=test/tools/lint/go.mod golangci-lint run ./...
+
+test: unit ## Run every test. NETPOL_CASES=<dir> adds a folder of NetworkPolicy cases.
+	$(GO) test $(E2E_FLAGS) ./test/e2e/...
+
+unit: ## Run every test but the end-to-end ones.
+	$(GO) test $$($(GO) list ./... | grep -v /test/e2e)
+
+e2e: ## Run the end-to-end tests verbosely. RUN=<regexp> picks some.
+	$(GO) test $(E2E_FLAGS) -v -run '$(value RUN)' ./test/e2e/...
+
+demo: ## Enforce the example policies on a local AWS and show who can reach whom.
+	@$(GO) run ./test/demo
+
+sandbox: ## Start a local control plane with Selvage installed, and leave it running.
+	@$(GO) run ./test/sandbox/cmd/sandbox up
+
+sandbox-down: ## Stop the sandbox.
+	@$(GO) run ./test/sandbox/cmd/sandbox down
