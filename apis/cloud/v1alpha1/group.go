@@ -1,0 +1,28 @@
+// Package v1alpha1 holds accounts, grants, security groups and the inventory.
+//
+// +kubebuilder:object:generate=true
+// +groupName=cloud.selvage.crossplane.io
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// GroupVersion is the API group and version of this package's kinds.
+var GroupVersion = schema.GroupVersion{Group: "cloud.selvage.crossplane.io", Version: "v1alpha1"}
+
+// AddToScheme registers this package's kinds.
+func AddToScheme(s *runtime.Scheme) error {
+	s.AddKnownTypes(GroupVersion,
+		&CloudProviderAccount{}, &CloudProviderAccountList{},
+		&CloudEntitySelector{}, &CloudEntitySelectorList{},
+		&SecurityGroup{}, &SecurityGroupList{},
+		&VirtualMachine{}, &VirtualMachineList{},
+		&NetworkInterface{}, &NetworkInterfaceList{},
+		&NativeService{}, &NativeServiceList{},
+	)
+	metav1.AddToGroupVersion(s, GroupVersion)
+	return nil
+}

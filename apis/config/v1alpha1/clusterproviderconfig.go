@@ -1,0 +1,90 @@
+package v1alpha1
+
+import (
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// A ClusterProviderConfig holds the credentials and the endpoint for a cloud.
+// Its deletion waits until no account uses it.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:scope=Cluster,categories={crossplane,provider,selvage}
+// +kubebuilder:printcolumn:name="SOURCE",type=string,JSONPath=".spec.credentials.source"
+// +kubebuilder:printcolumn:name="SECRET",type=string,JSONPath=".spec.credentials.secretRef.name"
+// +kubebuilder:printcolumn:name="USERS",type=integer,JSONPath=".status.users"
+// +kubebuilder:printcolumn:name="AGE",type=date,JSONPath=".metadata.creationTimestamp"
+type ClusterProviderConfig struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ProviderConfigSpec `json:"spec"`
+	// +optional
+	Status xpv2.ProviderConfigStatus `json:"status,omitzero"`
+}
+
+// ProviderConfigSpec says how to reach a cloud.
+type ProviderConfigSpec struct {
+	// Credentials says who Selvage signs in as.
+	Credentials Credentials `json:"credentials"`
+
+	// Endpoint replaces the cloud's public endpoints, for every service.
+	// +optional
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="isURL(self) && url(self).getScheme() in ['http', 'https'] && url(self).getHost() != '' && !self.contains('@')",message="must be an http or https URL with no user name or password"
+	Endpoint string `json:"endpoint,omitempty"`
+
+	// CABundle holds PEM certificates to trust in place of the system's.
+	// +optional
+	CABundle []byte `json:"caBundle,omitempty"`
+
+	// AWS holds the settings that only AWS has.
+	// +optional
+	AWS *AWSConfig `json:"aws,omitempty"`
+}
+
+// Credentials says where credentials come from.
+//
+// +kubebuilder:validation:XValidation:rule="(self.source == 'Secret') == has(self.secretRef)",fieldPath=".secretRef",message="must be set when source is Secret, and only then"
+type Credentials struct {
+	// Source is Secret, or InjectedIdentity for the provider pod's own identity.
+	// +kubebuilder:validation:Enum=Secret;InjectedIdentity
+	Source xpv2.CredentialsSource `json:"source"`
+
+	// SecretRef names the key that holds the cloud's usual credentials file.
+	// It is read again at every poll.
+	// +optional
+	SecretRef *xpv2.SecretKeySelector `json:"secretRef,omitempty"`
+}
+
+// AWSConfig holds the settings that only AWS has.
+type AWSConfig struct {
+	// AssumeRole is a role to assume with the credentials.
+	// +optional
+	AssumeRole *AssumeRole `json:"assumeRole,omitempty"`
+}
+
+// AssumeRole names an IAM role.
+type AssumeRole struct {
+	// RoleARN is the role's ARN.
+	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:Pattern=`^arn:[a-z-]+:iam::[0-9]{12}:role/.+$`
+	RoleARN string `json:"roleARN"`
+
+	// ExternalID is the value that the role's trust policy asks for.
+	// +optional
+	// +kubebuilder:validation:MinLength=2
+	// +kubebuilder:validation:MaxLength=1224
+	ExternalID string `json:"externalID,omitempty"`
+}
+
+// ClusterProviderConfigList is a list of provider configs.
+//
+// +kubebuilder:object:root=true
+type ClusterProviderConfigList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []ClusterProviderConfig `json:"items"`
+}

@@ -1,0 +1,4 @@
+package apis
+
+//go:generate go tool -modfile=../test/tools/generate/go.mod controller-gen object paths=./...
+//go:generate go tool -modfile=../test/tools/generate/go.mod controller-gen crd paths=./config/... paths=./cloud/... output:crd:dir=../package/provider/crds

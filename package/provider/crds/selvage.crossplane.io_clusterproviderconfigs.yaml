@@ -1,0 +1,195 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.20.1
+  name: clusterproviderconfigs.selvage.crossplane.io
+spec:
+  group: selvage.crossplane.io
+  names:
+    categories:
+    - crossplane
+    - provider
+    - selvage
+    kind: ClusterProviderConfig
+    listKind: ClusterProviderConfigList
+    plural: clusterproviderconfigs
+    singular: clusterproviderconfig
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.credentials.source
+      name: SOURCE
+      type: string
+    - jsonPath: .spec.credentials.secretRef.name
+      name: SECRET
+      type: string
+    - jsonPath: .status.users
+      name: USERS
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: AGE
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          A ClusterProviderConfig holds the credentials and the endpoint for a cloud.
+          Its deletion waits until no account uses it.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ProviderConfigSpec says how to reach a cloud.
+            properties:
+              aws:
+                description: AWS holds the settings that only AWS has.
+                properties:
+                  assumeRole:
+                    description: AssumeRole is a role to assume with the credentials.
+                    properties:
+                      externalID:
+                        description: ExternalID is the value that the role's trust
+                          policy asks for.
+                        maxLength: 1224
+                        minLength: 2
+                        type: string
+                      roleARN:
+                        description: RoleARN is the role's ARN.
+                        maxLength: 2048
+                        pattern: ^arn:[a-z-]+:iam::[0-9]{12}:role/.+$
+                        type: string
+                    required:
+                    - roleARN
+                    type: object
+                type: object
+              caBundle:
+                description: CABundle holds PEM certificates to trust in place of
+                  the system's.
+                format: byte
+                type: string
+              credentials:
+                description: Credentials says who Selvage signs in as.
+                properties:
+                  secretRef:
+                    description: |-
+                      SecretRef names the key that holds the cloud's usual credentials file.
+                      It is read again at every poll.
+                    properties:
+                      key:
+                        description: The key to select.
+                        type: string
+                      name:
+                        description: Name of the secret.
+                        type: string
+                      namespace:
+                        description: Namespace of the secret.
+                        type: string
+                    required:
+                    - key
+                    - name
+                    - namespace
+                    type: object
+                  source:
+                    description: Source is Secret, or InjectedIdentity for the provider
+                      pod's own identity.
+                    enum:
+                    - Secret
+                    - InjectedIdentity
+                    type: string
+                required:
+                - source
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .secretRef
+                  message: must be set when source is Secret, and only then
+                  rule: (self.source == 'Secret') == has(self.secretRef)
+              endpoint:
+                description: Endpoint replaces the cloud's public endpoints, for every
+                  service.
+                maxLength: 2048
+                type: string
+                x-kubernetes-validations:
+                - message: must be an http or https URL with no user name or password
+                  rule: isURL(self) && url(self).getScheme() in ['http', 'https']
+                    && url(self).getHost() != '' && !self.contains('@')
+            required:
+            - credentials
+            type: object
+          status:
+            description: A ProviderConfigStatus defines the observed status of a ProviderConfig.
+            properties:
+              conditions:
+                description: Conditions of the resource.
+                items:
+                  description: A Condition that may apply to a resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        LastTransitionTime is the last time this condition transitioned from one
+                        status to another.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        A Message containing details about this condition's last transition from
+                        one status to another, if any.
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        ObservedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: A Reason for this condition's last transition from
+                        one status to another.
+                      type: string
+                    status:
+                      description: Status of this condition; is it currently True,
+                        False, or Unknown?
+                      type: string
+                    type:
+                      description: |-
+                        Type of this condition. At most one of each condition type may apply to
+                        a resource at any point in time.
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              users:
+                description: Users of this provider configuration.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
