@@ -1,0 +1,6 @@
+# Apply with `kubectl apply -k cluster`, after Crossplane and before Selvage.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- rbac.yaml
+- runtime-config.yaml

@@ -1,0 +1,113 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	pkgv1 "github.com/crossplane/crossplane/apis/v2/pkg/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/selvage-project/selvage/test/sandbox/internal/process"
+)
+
+// provider is the one component that tests stop and start.
+type provider struct {
+	mu      sync.Mutex
+	process *process.Process
+	metrics port
+}
+
+// KillProvider ends the provider with SIGKILL, and returns once it is gone.
+func (s *Sandbox) KillProvider() {
+	s.provider.mu.Lock()
+	defer s.provider.mu.Unlock()
+	s.provider.process.Kill()
+}
+
+// StartProvider starts the provider after KillProvider, and returns once it is
+// ready. Its log continues in the same file.
+func (s *Sandbox) StartProvider(ctx context.Context) error {
+	return s.whileHealthy(ctx, s.startProvider)
+}
+
+func (s *Sandbox) startProvider(ctx context.Context) error {
+	ready, err := s.launchProvider(ctx)
+	if err != nil {
+		return err
+	}
+	return s.await(ctx, Provider, "the provider to be ready", ready)
+}
+
+func (s *Sandbox) launchProvider(ctx context.Context) (ready condition, err error) {
+	s.provider.mu.Lock()
+	defer s.provider.mu.Unlock()
+	if p := s.provider.process; p != nil && p.Running() {
+		return nil, errors.New("the provider is already running")
+	}
+	var health port
+	if err := pickPorts(ctx, &health); err != nil {
+		return nil, err
+	}
+	cmd := s.daemon(ctx, s.tools.selvageProgram(Provider),
+		"--metrics-bind-address", s.provider.metrics.address(),
+		"--health-probe-bind-address", health.address(),
+		"--max-read-lag", cmp.Or(s.options.MaxReadLag, time.Second).String(),
+		"--leader-election=false", // After a kill, the next start would wait out the lease.
+		"--debug",
+	)
+	cmd.Env = append(cmd.Env, "KUBECONFIG="+s.kubeconfigOf(Provider))
+	cmd.Env = append(cmd.Env, s.options.ProviderEnv...)
+	p, err := s.serve(Provider, cmd)
+	if err != nil {
+		return nil, err
+	}
+	s.provider.process = p
+	return s.answers(health.http() + "/readyz"), nil
+}
+
+// installProvider stands in for the pod of the Deployment that Crossplane made:
+// it runs the provider under that service account, then reports it available.
+func (s *Sandbox) installProvider(ctx context.Context) error {
+	defer s.progress.begin("Starting the provider")()
+	var (
+		revision   pkgv1.ProviderRevision
+		deployment appsv1.Deployment
+	)
+	getDeployment := func(ctx context.Context) error {
+		return s.kube.Get(ctx, client.ObjectKey{Namespace: systemNamespace, Name: revision.Name}, &deployment)
+	}
+	if err := s.await(ctx, Crossplane, "the provider's Deployment",
+		s.unpacked(providerName, &pkgv1.Provider{}, &revision), getDeployment); err != nil {
+		return err
+	}
+
+	account := deployment.Spec.Template.Spec.ServiceAccountName
+	for _, r := range definedBy(&revision) {
+		if err := s.await(ctx, RBACManager, "the provider's permissions", s.mayWatch(account, r)); err != nil {
+			return err
+		}
+	}
+	if err := s.runAs(ctx, Provider, account); err != nil {
+		return err
+	}
+	if err := pickPorts(ctx, &s.provider.metrics); err != nil {
+		return err
+	}
+	s.ProviderMetricsURL = s.provider.metrics.http() + "/metrics"
+	if err := s.startProvider(ctx); err != nil {
+		return err
+	}
+
+	pending := client.MergeFrom(deployment.DeepCopy())
+	deployment.Status.Conditions = []appsv1.DeploymentCondition{{Type: appsv1.DeploymentAvailable, Status: corev1.ConditionTrue}}
+	if err := s.kube.Status().Patch(ctx, &deployment, pending); err != nil {
+		return fmt.Errorf("cannot mark the provider's Deployment available: %w", err)
+	}
+	return nil
+}
