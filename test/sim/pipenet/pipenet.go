@@ -1,0 +1,71 @@
+// Package pipenet serves HTTP over in-memory pipes.
+//
+// A goroutine that waits on a socket keeps a testing/synctest bubble's clock
+// from advancing; one that waits on a pipe does not. So a real client and a
+// real server can talk inside a bubble, on fake time.
+package pipenet
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+)
+
+// URL is a base URL for clients that need one. Nothing can listen on port 0,
+// so a request that misses the client from Serve reaches nobody.
+const URL = "http://127.0.0.1:0"
+
+// Serve starts a server for h. The client sends every http:// request to it,
+// whatever the host. Call stop to close all connections; in a bubble, call both
+// Serve and stop inside it.
+func Serve(h http.Handler) (client *http.Client, stop func()) {
+	l := &listener{conns: make(chan net.Conn), closed: make(chan struct{})}
+	server := &http.Server{Handler: h, ReadHeaderTimeout: time.Minute}
+	transport := &http.Transport{DialContext: l.dial, MaxIdleConnsPerHost: 64, DisableCompression: true}
+
+	var serving sync.WaitGroup
+	// Serve fails only once it is closed, and closing a pipe cannot fail.
+	serving.Go(func() { _ = server.Serve(l) })
+	return &http.Client{Transport: transport}, func() {
+		_ = server.Close()
+		serving.Wait()
+		transport.CloseIdleConnections()
+	}
+}
+
+// A listener accepts the far end of each pipe that its dial method makes.
+type listener struct {
+	conns  chan net.Conn
+	closed chan struct{}
+	once   sync.Once
+}
+
+func (l *listener) dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	near, far := net.Pipe()
+	select {
+	case l.conns <- far:
+		return near, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (l *listener) Accept() (net.Conn, error) {
+	select {
+	case c := <-l.conns:
+		return c, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (l *listener) Close() error {
+	l.once.Do(func() { close(l.closed) })
+	return nil
+}
+
+func (*listener) Addr() net.Addr { return &net.UnixAddr{Net: "pipe", Name: "pipe"} }
