@@ -99,6 +99,7 @@ type Peer struct {
 // An IPBlock is a range of addresses, less some exceptions.
 type IPBlock struct {
 	// CIDR is an IPv4 or IPv6 range. Host bits are cleared.
+	// +kubebuilder:validation:XValidation:rule="isCIDR(self)",message="must be a CIDR with no leading zeros and no IPv4 inside IPv6"
 	CIDR CIDR `json:"cidr"`
 
 	// Except lists smaller ranges inside the block to leave out.
@@ -190,6 +191,12 @@ type Selector struct {
 }
 
 // A Requirement tests one tag.
+//
+// ---
+// The limits leave room for a million requirements in each place, so the API
+// server allows this rule an estimated cost of only 9.
+//
+// +kubebuilder:validation:XValidation:rule="self.operator.endsWith('In') == (has(self.values) && size(self.values) > 0)",fieldPath=".values",message="In and NotIn need at least one value; Exists and DoesNotExist take none"
 type Requirement struct {
 	// Key is the tag's key.
 	// +kubebuilder:validation:MinLength=1

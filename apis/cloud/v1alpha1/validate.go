@@ -6,51 +6,34 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
-// Validate reports what a CRD's schema cannot afford to check, and every CIDR
-// that does not parse. The admission policy in cluster/admission.yaml refuses
-// the same mistakes, but a cluster may not have it. The error names the first
-// few fields at fault, relative to the policy.
-func (s PolicySpec) Validate() error {
-	return firstFew(append(s.VMSelector.validate(field.NewPath("vmSelector")), s.validate(nil)...))
-}
+// Validate checks the one thing that a CRD's schema cannot afford to: that each
+// exception is a CIDR inside its block. The admission policy in
+// cluster/admission.yaml does too, but a cluster may not have it. The error
+// names the first few fields at fault, relative to the policy.
+func (s PolicySpec) Validate() error { return s.Rules.Validate(nil) }
 
 // Validate is PolicySpec.Validate for rules that stand alone at path. If it
 // returns nil, netip.ParsePrefix accepts each of their CIDRs.
 func (r Rules) Validate(path *field.Path) error {
-	return firstFew(r.validate(path))
-}
-
-// firstFew keeps an error short enough for a condition's message.
-func firstFew(errs field.ErrorList) error {
+	var errs field.ErrorList
+	check := func(path *field.Path, peers []Peer) {
+		for i, peer := range peers {
+			if peer.IPBlock != nil {
+				errs = append(errs, peer.IPBlock.validate(path.Index(i).Child("ipBlock"))...)
+			}
+		}
+	}
+	for i, rule := range r.Ingress {
+		check(path.Child("ingress").Index(i).Child("from"), rule.From)
+	}
+	for i, rule := range r.Egress {
+		check(path.Child("egress").Index(i).Child("to"), rule.To)
+	}
+	// The error has to fit in a condition's message.
 	return errs[:min(len(errs), 5)].ToAggregate()
 }
 
-func (r Rules) validate(path *field.Path) field.ErrorList {
-	var errs field.ErrorList
-	for i, rule := range r.Ingress {
-		for j, peer := range rule.From {
-			errs = append(errs, peer.validate(path.Child("ingress").Index(i).Child("from").Index(j))...)
-		}
-	}
-	for i, rule := range r.Egress {
-		for j, peer := range rule.To {
-			errs = append(errs, peer.validate(path.Child("egress").Index(i).Child("to").Index(j))...)
-		}
-	}
-	return errs
-}
-
-func (p Peer) validate(path *field.Path) field.ErrorList {
-	errs := p.IPBlock.validate(path.Child("ipBlock"))
-	errs = append(errs, p.VMSelector.validate(path.Child("vmSelector"))...)
-	errs = append(errs, p.ServiceSelector.validate(path.Child("serviceSelector"))...)
-	return append(errs, p.NamespaceSelector.validate(path.Child("namespaceSelector"))...)
-}
-
-func (b *IPBlock) validate(path *field.Path) field.ErrorList {
-	if b == nil {
-		return nil
-	}
+func (b IPBlock) validate(path *field.Path) field.ErrorList {
 	block, err := b.CIDR.parse(path.Child("cidr"))
 	if err != nil {
 		return field.ErrorList{err}
@@ -71,24 +54,7 @@ func (b *IPBlock) validate(path *field.Path) field.ErrorList {
 func (c CIDR) parse(path *field.Path) (netip.Prefix, *field.Error) {
 	prefix, err := netip.ParsePrefix(string(c))
 	if err != nil || prefix.Addr().Is4In6() {
-		return netip.Prefix{}, field.Invalid(path, c, "must be a CIDR such as 10.0.0.0/16 or 2001:db8::/64, with no leading zeros and no IPv4 inside IPv6")
+		return netip.Prefix{}, field.Invalid(path, c, "must be a CIDR with no leading zeros and no IPv4 inside IPv6")
 	}
 	return prefix, nil
-}
-
-func (s *Selector) validate(path *field.Path) field.ErrorList {
-	if s == nil {
-		return nil
-	}
-	var errs field.ErrorList
-	for i, r := range s.MatchExpressions {
-		at := path.Child("matchExpressions").Index(i).Child("values")
-		switch compares := r.Operator == OperatorIn || r.Operator == OperatorNotIn; {
-		case compares && len(r.Values) == 0:
-			errs = append(errs, field.Required(at, "In and NotIn need at least one value"))
-		case !compares && len(r.Values) > 0:
-			errs = append(errs, field.Forbidden(at, "Exists and DoesNotExist take no values"))
-		}
-	}
-	return errs
 }

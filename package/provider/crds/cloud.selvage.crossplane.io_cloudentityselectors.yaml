@@ -184,6 +184,10 @@ spec:
                                         format: cidr
                                         maxLength: 43
                                         type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a CIDR with no leading
+                                            zeros and no IPv4 inside IPv6
+                                          rule: isCIDR(self)
                                       except:
                                         description: Except lists smaller ranges inside
                                           the block to leave out.
@@ -208,7 +212,8 @@ spec:
                                         description: MatchExpressions lists further
                                           requirements.
                                         items:
-                                          description: A Requirement tests one tag.
+                                          description: |
+                                            A Requirement tests one tag.
                                           properties:
                                             key:
                                               description: Key is the tag's key.
@@ -236,6 +241,14 @@ spec:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - fieldPath: .values
+                                            message: In and NotIn need at least one
+                                              value; Exists and DoesNotExist take
+                                              none
+                                            rule: self.operator.endsWith('In') ==
+                                              (has(self.values) && size(self.values)
+                                              > 0)
                                         maxItems: 16
                                         type: array
                                         x-kubernetes-list-type: atomic
@@ -256,7 +269,8 @@ spec:
                                         description: MatchExpressions lists further
                                           requirements.
                                         items:
-                                          description: A Requirement tests one tag.
+                                          description: |
+                                            A Requirement tests one tag.
                                           properties:
                                             key:
                                               description: Key is the tag's key.
@@ -284,6 +298,14 @@ spec:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - fieldPath: .values
+                                            message: In and NotIn need at least one
+                                              value; Exists and DoesNotExist take
+                                              none
+                                            rule: self.operator.endsWith('In') ==
+                                              (has(self.values) && size(self.values)
+                                              > 0)
                                         maxItems: 16
                                         type: array
                                         x-kubernetes-list-type: atomic
@@ -303,7 +325,8 @@ spec:
                                         description: MatchExpressions lists further
                                           requirements.
                                         items:
-                                          description: A Requirement tests one tag.
+                                          description: |
+                                            A Requirement tests one tag.
                                           properties:
                                             key:
                                               description: Key is the tag's key.
@@ -331,6 +354,14 @@ spec:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - fieldPath: .values
+                                            message: In and NotIn need at least one
+                                              value; Exists and DoesNotExist take
+                                              none
+                                            rule: self.operator.endsWith('In') ==
+                                              (has(self.values) && size(self.values)
+                                              > 0)
                                         maxItems: 16
                                         type: array
                                         x-kubernetes-list-type: atomic
@@ -383,6 +414,10 @@ spec:
                                         format: cidr
                                         maxLength: 43
                                         type: string
+                                        x-kubernetes-validations:
+                                        - message: must be a CIDR with no leading
+                                            zeros and no IPv4 inside IPv6
+                                          rule: isCIDR(self)
                                       except:
                                         description: Except lists smaller ranges inside
                                           the block to leave out.
@@ -407,7 +442,8 @@ spec:
                                         description: MatchExpressions lists further
                                           requirements.
                                         items:
-                                          description: A Requirement tests one tag.
+                                          description: |
+                                            A Requirement tests one tag.
                                           properties:
                                             key:
                                               description: Key is the tag's key.
@@ -435,6 +471,14 @@ spec:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - fieldPath: .values
+                                            message: In and NotIn need at least one
+                                              value; Exists and DoesNotExist take
+                                              none
+                                            rule: self.operator.endsWith('In') ==
+                                              (has(self.values) && size(self.values)
+                                              > 0)
                                         maxItems: 16
                                         type: array
                                         x-kubernetes-list-type: atomic
@@ -455,7 +499,8 @@ spec:
                                         description: MatchExpressions lists further
                                           requirements.
                                         items:
-                                          description: A Requirement tests one tag.
+                                          description: |
+                                            A Requirement tests one tag.
                                           properties:
                                             key:
                                               description: Key is the tag's key.
@@ -483,6 +528,14 @@ spec:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - fieldPath: .values
+                                            message: In and NotIn need at least one
+                                              value; Exists and DoesNotExist take
+                                              none
+                                            rule: self.operator.endsWith('In') ==
+                                              (has(self.values) && size(self.values)
+                                              > 0)
                                         maxItems: 16
                                         type: array
                                         x-kubernetes-list-type: atomic
@@ -502,7 +555,8 @@ spec:
                                         description: MatchExpressions lists further
                                           requirements.
                                         items:
-                                          description: A Requirement tests one tag.
+                                          description: |
+                                            A Requirement tests one tag.
                                           properties:
                                             key:
                                               description: Key is the tag's key.
@@ -530,6 +584,14 @@ spec:
                                           - key
                                           - operator
                                           type: object
+                                          x-kubernetes-validations:
+                                          - fieldPath: .values
+                                            message: In and NotIn need at least one
+                                              value; Exists and DoesNotExist take
+                                              none
+                                            rule: self.operator.endsWith('In') ==
+                                              (has(self.values) && size(self.values)
+                                              > 0)
                                         maxItems: 16
                                         type: array
                                         x-kubernetes-list-type: atomic

@@ -166,6 +166,10 @@ spec:
                                     format: cidr
                                     maxLength: 43
                                     type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a CIDR with no leading zeros
+                                        and no IPv4 inside IPv6
+                                      rule: isCIDR(self)
                                   except:
                                     description: Except lists smaller ranges inside
                                       the block to leave out.
@@ -189,7 +193,8 @@ spec:
                                   matchExpressions:
                                     description: MatchExpressions lists further requirements.
                                     items:
-                                      description: A Requirement tests one tag.
+                                      description: |
+                                        A Requirement tests one tag.
                                       properties:
                                         key:
                                           description: Key is the tag's key.
@@ -217,6 +222,12 @@ spec:
                                       - key
                                       - operator
                                       type: object
+                                      x-kubernetes-validations:
+                                      - fieldPath: .values
+                                        message: In and NotIn need at least one value;
+                                          Exists and DoesNotExist take none
+                                        rule: self.operator.endsWith('In') == (has(self.values)
+                                          && size(self.values) > 0)
                                     maxItems: 16
                                     type: array
                                     x-kubernetes-list-type: atomic
@@ -236,7 +247,8 @@ spec:
                                   matchExpressions:
                                     description: MatchExpressions lists further requirements.
                                     items:
-                                      description: A Requirement tests one tag.
+                                      description: |
+                                        A Requirement tests one tag.
                                       properties:
                                         key:
                                           description: Key is the tag's key.
@@ -264,6 +276,12 @@ spec:
                                       - key
                                       - operator
                                       type: object
+                                      x-kubernetes-validations:
+                                      - fieldPath: .values
+                                        message: In and NotIn need at least one value;
+                                          Exists and DoesNotExist take none
+                                        rule: self.operator.endsWith('In') == (has(self.values)
+                                          && size(self.values) > 0)
                                     maxItems: 16
                                     type: array
                                     x-kubernetes-list-type: atomic
@@ -282,7 +300,8 @@ spec:
                                   matchExpressions:
                                     description: MatchExpressions lists further requirements.
                                     items:
-                                      description: A Requirement tests one tag.
+                                      description: |
+                                        A Requirement tests one tag.
                                       properties:
                                         key:
                                           description: Key is the tag's key.
@@ -310,6 +329,12 @@ spec:
                                       - key
                                       - operator
                                       type: object
+                                      x-kubernetes-validations:
+                                      - fieldPath: .values
+                                        message: In and NotIn need at least one value;
+                                          Exists and DoesNotExist take none
+                                        rule: self.operator.endsWith('In') == (has(self.values)
+                                          && size(self.values) > 0)
                                     maxItems: 16
                                     type: array
                                     x-kubernetes-list-type: atomic
@@ -361,6 +386,10 @@ spec:
                                     format: cidr
                                     maxLength: 43
                                     type: string
+                                    x-kubernetes-validations:
+                                    - message: must be a CIDR with no leading zeros
+                                        and no IPv4 inside IPv6
+                                      rule: isCIDR(self)
                                   except:
                                     description: Except lists smaller ranges inside
                                       the block to leave out.
@@ -384,7 +413,8 @@ spec:
                                   matchExpressions:
                                     description: MatchExpressions lists further requirements.
                                     items:
-                                      description: A Requirement tests one tag.
+                                      description: |
+                                        A Requirement tests one tag.
                                       properties:
                                         key:
                                           description: Key is the tag's key.
@@ -412,6 +442,12 @@ spec:
                                       - key
                                       - operator
                                       type: object
+                                      x-kubernetes-validations:
+                                      - fieldPath: .values
+                                        message: In and NotIn need at least one value;
+                                          Exists and DoesNotExist take none
+                                        rule: self.operator.endsWith('In') == (has(self.values)
+                                          && size(self.values) > 0)
                                     maxItems: 16
                                     type: array
                                     x-kubernetes-list-type: atomic
@@ -431,7 +467,8 @@ spec:
                                   matchExpressions:
                                     description: MatchExpressions lists further requirements.
                                     items:
-                                      description: A Requirement tests one tag.
+                                      description: |
+                                        A Requirement tests one tag.
                                       properties:
                                         key:
                                           description: Key is the tag's key.
@@ -459,6 +496,12 @@ spec:
                                       - key
                                       - operator
                                       type: object
+                                      x-kubernetes-validations:
+                                      - fieldPath: .values
+                                        message: In and NotIn need at least one value;
+                                          Exists and DoesNotExist take none
+                                        rule: self.operator.endsWith('In') == (has(self.values)
+                                          && size(self.values) > 0)
                                     maxItems: 16
                                     type: array
                                     x-kubernetes-list-type: atomic
@@ -477,7 +520,8 @@ spec:
                                   matchExpressions:
                                     description: MatchExpressions lists further requirements.
                                     items:
-                                      description: A Requirement tests one tag.
+                                      description: |
+                                        A Requirement tests one tag.
                                       properties:
                                         key:
                                           description: Key is the tag's key.
@@ -505,6 +549,12 @@ spec:
                                       - key
                                       - operator
                                       type: object
+                                      x-kubernetes-validations:
+                                      - fieldPath: .values
+                                        message: In and NotIn need at least one value;
+                                          Exists and DoesNotExist take none
+                                        rule: self.operator.endsWith('In') == (has(self.values)
+                                          && size(self.values) > 0)
                                     maxItems: 16
                                     type: array
                                     x-kubernetes-list-type: atomic
@@ -635,7 +685,8 @@ spec:
                       matchExpressions:
                         description: MatchExpressions lists further requirements.
                         items:
-                          description: A Requirement tests one tag.
+                          description: |
+                            A Requirement tests one tag.
                           properties:
                             key:
                               description: Key is the tag's key.
@@ -662,6 +713,12 @@ spec:
                           - key
                           - operator
                           type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .values
+                            message: In and NotIn need at least one value; Exists
+                              and DoesNotExist take none
+                            rule: self.operator.endsWith('In') == (has(self.values)
+                              && size(self.values) > 0)
                         maxItems: 16
                         type: array
                         x-kubernetes-list-type: atomic
