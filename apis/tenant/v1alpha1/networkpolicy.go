@@ -1,6 +1,7 @@
 package v1alpha1
 
 import (
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
@@ -24,9 +25,14 @@ type TenantNetworkPolicy struct {
 }
 
 // TenantNetworkPolicyStatus sums up the policy's outcome on every cloud.
-// Crossplane adds the conditions.
 type TenantNetworkPolicyStatus struct {
-	cloudv1.Outcome `json:",inline"`
+	xpv2.ConditionedStatus `json:",inline"`
+	cloudv1.Outcome        `json:",inline"`
+}
+
+// GetCondition returns the condition of the given type.
+func (p *TenantNetworkPolicy) GetCondition(t xpv2.ConditionType) xpv2.Condition {
+	return p.Status.GetCondition(t)
 }
 
 // TenantNetworkPolicyList is a list of policies.
