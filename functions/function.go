@@ -1,0 +1,70 @@
+// Package functions is Selvage's composition function. It hands each request to
+// the package for the XR's kind. Those packages are pure: a response depends on
+// nothing but the request.
+package functions
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/crossplane/function-sdk-go/logging"
+	fnv1 "github.com/crossplane/function-sdk-go/proto/v1"
+	"github.com/crossplane/function-sdk-go/response"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	tenantv1 "github.com/selvage-project/selvage/apis/tenant/v1alpha1"
+	"github.com/selvage-project/selvage/functions/internal/typed"
+	"github.com/selvage-project/selvage/functions/networkpolicy"
+)
+
+// ttl is how long Crossplane may go without calling again. A burst of edits
+// opens an XR's circuit breaker, which then drops watch events, the tenant's
+// own edits among them, and never replays them. The TTL is the only timer that
+// is left, so it bounds how long the last edit waits. This one leaves the
+// provider the other half of the 30 seconds in which an edit must be in force.
+const ttl = 15 * time.Second
+
+// A composer adds to rsp what one kind of XR needs. An error is fatal:
+// Crossplane then leaves the composed resources as they are, but it also keeps
+// the XR's old readiness and ignores the response's requirements. So bad or
+// missing input is a condition, and only a request that makes no sense is an error.
+type composer func(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error
+
+var composers = map[schema.GroupVersionKind]composer{
+	tenantv1.GroupVersion.WithKind("TenantNetworkPolicy"): networkpolicy.Compose,
+}
+
+// A Function composes every tenant kind.
+type Function struct {
+	fnv1.UnimplementedFunctionRunnerServiceServer
+
+	log logging.Logger
+}
+
+// New returns a Function that logs to log.
+func New(log logging.Logger) *Function { return &Function{log: log} }
+
+// RunFunction reports every failure in the response, so its error is always nil.
+func (f *Function) RunFunction(_ context.Context, req *fnv1.RunFunctionRequest) (*fnv1.RunFunctionResponse, error) {
+	rsp := response.To(req, ttl)
+	if err := f.compose(req, rsp); err != nil {
+		response.Fatal(rsp, err)
+	}
+	return rsp, nil
+}
+
+func (f *Function) compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionResponse) error {
+	xr, err := typed.Decode[metav1.PartialObjectMetadata](req.GetObserved().GetComposite())
+	if err != nil {
+		return fmt.Errorf("cannot read the XR: %w", err)
+	}
+	f.log.Debug("Composing", "kind", xr.Kind, "namespace", xr.Namespace, "name", xr.Name, "generation", xr.Generation)
+
+	compose, ok := composers[xr.GroupVersionKind()]
+	if !ok {
+		return fmt.Errorf("cannot compose kind %q of %q: use this function only in Compositions for Selvage's tenant kinds", xr.Kind, xr.APIVersion)
+	}
+	return compose(req, rsp)
+}
