@@ -1,0 +1,82 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+)
+
+// Baseline is the name that a grant's own rules go by. No policy can have it.
+const Baseline = "(baseline)"
+
+// A Grant is a compiled CloudEntitySelector.
+type Grant struct {
+	Name, Account, Namespace string
+	Mode                     cloudv1.Enforcement
+	// Deleting says that the grant waits to be deleted.
+	Deleting bool
+
+	match            []match
+	defaultDeny      Directions
+	baseline         [2][]*allow
+	releaseDelay     time.Duration
+	detachReferenced bool
+	maxClasses       int
+	invalid          error
+}
+
+type match struct {
+	cloudv1.Match
+	name *regexp.Regexp
+}
+
+// CompileGrant prepares a grant for Resolve. If its baseline is invalid, its
+// VMs keep the rules that they have.
+func CompileGrant(name string, deleting bool, p cloudv1.GrantParameters) *Grant {
+	g := &Grant{
+		Name: name, Account: p.Account, Namespace: p.Namespace, Mode: p.Enforcement, Deleting: deleting,
+		defaultDeny:      directionsOf(p.DefaultDeny),
+		detachReferenced: p.DetachReferenced,
+		maxClasses:       int(p.MaxClasses),
+	}
+	if p.ReleaseDelay != nil {
+		g.releaseDelay = p.ReleaseDelay.Duration
+	}
+	for _, m := range p.Match {
+		glob := strings.ReplaceAll(regexp.QuoteMeta(m.Name), `\*`, `.*`)
+		g.match = append(g.match, match{m, regexp.MustCompile(`(?s)^` + glob + `$`)})
+	}
+	if p.Baseline != nil {
+		if g.invalid = p.Baseline.Validate(field.NewPath("spec", "forProvider", "baseline")); g.invalid == nil {
+			g.baseline = compileRules(p.Namespace, Baseline, *p.Baseline)
+		}
+	}
+	return g
+}
+
+// Enforces reports whether the grant lets Selvage write.
+func (g *Grant) Enforces() bool { return g.Mode != cloudv1.EnforcementObserve }
+
+func (g *Grant) covers(s *Snapshot, e *Entity) bool {
+	return slices.ContainsFunc(g.match, func(m match) bool {
+		return (m.ID == "" || m.ID == e.ID) &&
+			(m.Region == "" || m.Region == e.Region) &&
+			(m.Network == "" || m.Network == e.Network || m.Network == s.Networks[e.Network].Name) &&
+			s.selects(&cloudv1.Selector{MatchLabels: m.Tags}, e) &&
+			(m.Name == "" || m.name.MatchString(e.Name))
+	})
+}
+
+// compareGrants puts the mildest mode first.
+func compareGrants(a, b *Grant) int {
+	modes := []cloudv1.Enforcement{cloudv1.EnforcementObserve, cloudv1.EnforcementAdditive, cloudv1.EnforcementExclusive}
+	if by := slices.Index(modes, a.Mode) - slices.Index(modes, b.Mode); by != 0 {
+		return by
+	}
+	return strings.Compare(a.Name, b.Name)
+}

@@ -1,0 +1,110 @@
+package policy
+
+import (
+	"net/netip"
+	"slices"
+
+	"go4.org/netipx"
+	corev1 "k8s.io/api/core/v1"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+)
+
+// peers is what one allow admits, as seen from one network.
+type peers struct {
+	addresses *netipx.IPSet
+	// unknown says that more peers may live in an account that is not yet read.
+	unknown  bool
+	findings []Finding
+}
+
+type peersKey struct {
+	allow   *allow
+	network string
+}
+
+// peersOf finds the addresses of an allow's peers, for members in one network.
+func (r *resolver) peersOf(a *allow, network Network) *peers {
+	key := peersKey{a, network.ID}
+	if p, ok := r.peers[key]; ok {
+		return p
+	}
+	search := peerSearch{allow: a, network: network}
+	search.set.AddSet(a.blocks)
+	for _, selector := range a.selectors {
+		for _, namespace := range r.namespacesOf(selector, a.namespace) {
+			for _, account := range r.accountsByNamespace[namespace] {
+				search.in(r.shareOut(account), namespace, selector)
+			}
+		}
+	}
+	search.addresses = build(&search.set)
+	r.peers[key] = &search.peers
+	return &search.peers
+}
+
+// namespacesOf returns the namespaces with grants that a peer looks in.
+func (r *resolver) namespacesOf(peer cloudv1.Peer, own string) []string {
+	if peer.NamespaceSelector == nil {
+		return []string{own}
+	}
+	return slices.DeleteFunc(slices.Clone(r.tenants), func(namespace string) bool {
+		return !matches(peer.NamespaceSelector, func(key string) (string, bool) {
+			if key == corev1.LabelMetadataName {
+				return namespace, true
+			}
+			value, ok := r.Namespaces[namespace][key]
+			return value, ok
+		})
+	})
+}
+
+type peerSearch struct {
+	peers
+	allow   *allow
+	network Network
+	set     netipx.IPSetBuilder
+}
+
+// in adds the peers that one namespace holds in one account.
+func (s *peerSearch) in(t *tenancy, namespace string, peer cloudv1.Peer) {
+	services, selector := false, peer.VMSelector
+	if peer.ServiceSelector != nil {
+		services, selector = true, peer.ServiceSelector
+	}
+	if t.snapshot.VMsUnknown || services && t.snapshot.ServicesUnknown {
+		s.unknown = true
+		s.report(cloudv1.ReasonPeersUnknown,
+			"Peers may live in account %q, which has not been read in full. Rules that could be theirs stay until it is; see the account's status.",
+			t.snapshot.Account)
+	}
+	for _, h := range t.byNamespace[namespace] {
+		if (h.Kind != VM) == services && (selector == nil || t.snapshot.selects(selector, h.Entity)) {
+			s.add(h)
+		}
+	}
+}
+
+func (s *peerSearch) add(h *Holding) {
+	if h.Unaddressed != "" {
+		s.report(cloudv1.ReasonPeerLeftOut, "Peer %s is left out: %s", h.Name, h.Unaddressed)
+	}
+	for _, nic := range h.NICs {
+		for _, address := range nic.Addresses {
+			inside := func(p netip.Prefix) bool { return p.Contains(address) }
+			if nic.Network != s.network.ID && slices.ContainsFunc(s.network.Prefixes, inside) {
+				s.report(cloudv1.ReasonPeerLeftOut,
+					"Peer %s of namespace %s is left out: in %s that address would name a different machine. Give the networks separate ranges.",
+					address, h.Namespace, s.network.ID)
+				continue
+			}
+			s.set.Add(address)
+		}
+	}
+}
+
+func (s *peerSearch) report(reason cloudv1.Reason, format string, args ...any) {
+	if len(s.findings) < cloudv1.MaxListed {
+		s.findings = append(s.findings, Findingf(reason, format, args...).For(s.allow.source))
+	}
+}
