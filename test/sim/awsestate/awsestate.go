@@ -1,6 +1,6 @@
 // Package awsestate builds the networks, groups and VMs that tests and the demo
 // start from, and makes the edits that a person might make by hand. It uses the
-// real SDK, and only calls that mean the same to moto as to package awssim.
+// real SDK, and builds the same estate in moto as in package awssim.
 package awsestate
 
 import (

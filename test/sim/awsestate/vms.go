@@ -66,6 +66,15 @@ func (e *Estate) Launch(ctx context.Context, n Network, spec VMSpec) (VM, error)
 	var ipv6 *string
 	if len(primary.Ipv6Addresses) > 0 {
 		ipv6 = primary.Ipv6Addresses[0].Ipv6Address
+	} else if n.IPv6.IsValid() {
+		// moto overlooks an interface's Ipv6AddressCount at launch.
+		assigned, err := e.EC2.AssignIpv6Addresses(ctx, &ec2.AssignIpv6AddressesInput{
+			NetworkInterfaceId: primary.NetworkInterfaceId, Ipv6AddressCount: n.ipv6Count(),
+		})
+		if err != nil {
+			return VM{}, wrap(err, "assign an IPv6 address to", aws.ToString(i.InstanceId))
+		}
+		ipv6 = &assigned.AssignedIpv6Addresses[0]
 	}
 	nic, err := parseNIC(primary.NetworkInterfaceId, primary.PrivateIpAddress, ipv6)
 	return VM{ID: aws.ToString(i.InstanceId), NIC: nic}, err

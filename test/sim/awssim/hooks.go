@@ -13,7 +13,8 @@ func (s *Sim) BeforeCall(hook func(Call) Fault) {
 // AfterWrite sets the hook that follows each write applied over HTTP, a
 // tester's too. Nil removes it. The response and all other writes wait for the
 // hook, so [Region.State] shows exactly what this write left behind, and the
-// hook must not itself write to a region.
+// hook must not itself write to a region, or sleep. It runs on the server's
+// goroutine: report a failure with t.Error or save it, and do not call t.Fatal.
 func (s *Sim) AfterWrite(hook func(Call)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

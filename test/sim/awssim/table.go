@@ -3,6 +3,7 @@ package awssim
 import (
 	"iter"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -27,8 +28,8 @@ func (h *history) commit(now time.Time) {
 }
 
 func (h *history) rollBack() {
-	for i := len(h.undo) - 1; i >= 0; i-- {
-		h.undo[i]()
+	for _, undo := range slices.Backward(h.undo) {
+		undo()
 	}
 	h.undo = nil
 }
@@ -42,7 +43,8 @@ func (h *history) settle(t time.Time) {
 }
 
 // A table holds records by ID, with the past versions that a lagging read can
-// still see. A stored record is never modified: put a changed copy instead.
+// still see. Once the write that stored a record is over, the record is never
+// modified: put a changed copy instead.
 type table[T any] struct {
 	history *history
 	byID    map[string]*row[T]

@@ -6,7 +6,9 @@
 package pipenet
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net"
 	"net/http"
 	"sync"
@@ -28,11 +30,30 @@ func Serve(h http.Handler) (client *http.Client, stop func()) {
 	var serving sync.WaitGroup
 	// Serve fails only once it is closed, and closing a pipe cannot fail.
 	serving.Go(func() { _ = server.Serve(l) })
-	return &http.Client{Transport: transport}, func() {
+	return &http.Client{Transport: buffered{transport}}, func() {
 		_ = server.Close()
 		serving.Wait()
 		transport.CloseIdleConnections()
 	}
+}
+
+// buffered reads a request's body before sending it. The AWS SDK closes the body
+// as soon as a response starts, and a pipe is fast enough for that to happen
+// while the transport still checks for the body's end. The transport would then
+// drop the connection in mid-response.
+type buffered struct{ http.RoundTripper }
+
+func (b buffered) RoundTrip(r *http.Request) (*http.Response, error) {
+	if r.Body != nil && r.Body != http.NoBody {
+		defer r.Body.Close()
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return nil, err
+		}
+		r = r.WithContext(r.Context()) // A copy: the request is the caller's.
+		r.Body = io.NopCloser(bytes.NewReader(body))
+	}
+	return b.RoundTripper.RoundTrip(r)
 }
 
 // A listener accepts the far end of each pipe that its dial method makes.
