@@ -1,0 +1,131 @@
+package aws
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/smithy-go/middleware"
+	"golang.org/x/time/rate"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
+)
+
+// pageSize is the most that EC2 returns at once.
+const pageSize int32 = 1000
+
+// sdkConfig returns the settings that all clients share, without credentials.
+// It reads nothing from the environment.
+func (p Plugin) sdkConfig(config cloud.Config) (aws.Config, error) {
+	sdk := aws.Config{
+		Region:     config.Account.Regions[0],
+		AppID:      "selvage",
+		HTTPClient: p.HTTPClient,
+		Retryer:    func() aws.Retryer { return retryer(retry.DefaultRetryables...) },
+	}
+	if config.Provider.Endpoint != "" {
+		sdk.BaseEndpoint = &config.Provider.Endpoint
+	}
+	if sdk.HTTPClient != nil {
+		return sdk, nil
+	}
+	client := awshttp.NewBuildableClient().WithTimeout(time.Minute)
+	if len(config.Provider.CABundle) > 0 {
+		roots := x509.NewCertPool()
+		if !roots.AppendCertsFromPEM(config.Provider.CABundle) {
+			return sdk, cloud.Refusalf(cloudv1.ReasonInvalidCredentials, "The provider config's spec.caBundle holds no PEM certificate.")
+		}
+		client = client.WithTransportOptions(func(t *http.Transport) {
+			t.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+		})
+	}
+	sdk.HTTPClient = client
+	return sdk, nil
+}
+
+func retryer(retryable ...retry.IsErrorRetryable) aws.Retryer {
+	return retry.NewStandard(func(o *retry.StandardOptions) {
+		o.Retryables = retryable
+		o.MaxAttempts = 6
+		o.MaxBackoff = 4 * time.Second
+		o.RateLimiter = ratelimit.None
+	})
+}
+
+// asWrite repeats a call only if it certainly had no effect: it was throttled,
+// or it names a group so new that EC2 does not know it everywhere yet.
+func asWrite(namesNewGroup bool) func(*ec2.Options) {
+	retryable := []retry.IsErrorRetryable{retry.RetryableErrorCode{Codes: retry.DefaultThrottleErrorCodes}}
+	if namesNewGroup {
+		retryable = append(retryable, retry.RetryableErrorCode{Codes: map[string]struct{}{"InvalidGroup.NotFound": {}}})
+	}
+	return func(o *ec2.Options) { o.Retryer = retryer(retryable...) }
+}
+
+// withRateLimits holds a client to four fifths of each of EC2's token buckets,
+// which everything else in the account shares.
+func withRateLimits(o *ec2.Options) {
+	limits := &rateLimits{buckets: map[string]*rate.Limiter{}}
+	o.APIOptions = append(o.APIOptions, func(stack *middleware.Stack) error {
+		return stack.Finalize.Insert(limits, "Retry", middleware.After)
+	})
+}
+
+type rateLimits struct {
+	mu      sync.Mutex
+	buckets map[string]*rate.Limiter // By action.
+}
+
+func (*rateLimits) ID() string { return "SelvageRateLimits" }
+
+func (l *rateLimits) HandleFinalize(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
+	if err := l.bucket(middleware.GetOperationName(ctx)).Wait(ctx); err != nil {
+		return middleware.FinalizeOutput{}, middleware.Metadata{}, err
+	}
+	return next.HandleFinalize(ctx, in)
+}
+
+func (l *rateLimits) bucket(action string) *rate.Limiter {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.buckets[action] == nil {
+		switch {
+		case strings.HasPrefix(action, "Describe"):
+			l.buckets[action] = rate.NewLimiter(16, 80)
+		case action == "ModifyNetworkInterfaceAttribute":
+			l.buckets[action] = rate.NewLimiter(4, 80)
+		default:
+			l.buckets[action] = rate.NewLimiter(4, 40)
+		}
+	}
+	return l.buckets[action]
+}
+
+// A paginator is any of the SDK's, with pages of type P and options of type O.
+type paginator[P, O any] interface {
+	HasMorePages() bool
+	NextPage(ctx context.Context, options ...func(*O)) (*P, error)
+}
+
+// all returns the items of every page, or else an error.
+func all[P, O, T any](ctx context.Context, pages paginator[P, O], items func(*P) []T) ([]T, error) {
+	var out []T
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, explain(err)
+		}
+		out = append(out, items(page)...)
+	}
+	return out, nil
+}

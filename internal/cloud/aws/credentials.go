@@ -1,0 +1,139 @@
+package aws
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"gopkg.in/ini.v1"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	configv1 "github.com/selvage-project/selvage/apis/config/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
+)
+
+// renewEarly keeps a call from setting out with credentials about to expire.
+func renewEarly(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = time.Minute }
+
+// signIn returns the credentials that a provider config asks for. Those that
+// expire are cached until just before they do.
+func signIn(ctx context.Context, sdk aws.Config, config cloud.Config) (aws.CredentialsProvider, error) {
+	var roles []configv1.AssumeRole
+	if config.Provider.Credentials.Source == xpv2.CredentialsSourceInjectedIdentity {
+		pod, err := awsconfig.LoadDefaultConfig(ctx,
+			awsconfig.WithRegion(sdk.Region), awsconfig.WithBaseEndpoint(config.Provider.Endpoint),
+			awsconfig.WithHTTPClient(sdk.HTTPClient), awsconfig.WithCredentialsCacheOptions(renewEarly))
+		if err != nil {
+			return nil, invalid("The pod's AWS settings cannot be loaded: %v", err)
+		}
+		sdk.Credentials = pod.Credentials
+	} else {
+		file, err := parseCredentials(config.Credentials)
+		if err != nil {
+			return nil, err
+		}
+		sdk.Credentials, roles = credentials.StaticCredentialsProvider{Value: file.keys}, file.roles
+	}
+
+	if config.Provider.AWS != nil && config.Provider.AWS.AssumeRole != nil {
+		roles = append(roles, *config.Provider.AWS.AssumeRole)
+	}
+	for _, role := range roles {
+		sdk.Credentials = aws.NewCredentialsCache(
+			stscreds.NewAssumeRoleProvider(sts.NewFromConfig(sdk), role.RoleARN, func(o *stscreds.AssumeRoleOptions) {
+				o.RoleSessionName, o.Duration = "selvage", time.Hour
+				if role.ExternalID != "" {
+					o.ExternalID = &role.ExternalID
+				}
+			}), renewEarly)
+	}
+	return namedFailures{sdk.Credentials}, nil
+}
+
+// namedFailures explains a failure to get credentials where it happens. Further
+// up it would pass for a failure of the call that needed them.
+type namedFailures struct{ aws.CredentialsProvider }
+
+func (n namedFailures) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	value, err := n.CredentialsProvider.Retrieve(ctx)
+	if err == nil {
+		return value, nil
+	}
+	if cause := explain(err); cause.Reason == cloudv1.ReasonThrottled {
+		return value, cause
+	} else if strings.HasPrefix(action(err), "sts:") {
+		return value, invalid("The role cannot be assumed; check its ARN, its trust policy and the external ID. %s", cause.Message)
+	}
+	return value, invalid("The provider's pod has no AWS identity. Give its service account a role, or use a Secret.")
+}
+
+// A credentialsFile is a key pair and the roles to assume with it, in order.
+type credentialsFile struct {
+	keys  aws.Credentials
+	roles []configv1.AssumeRole
+}
+
+// parseCredentials reads the profile named default, or the only one, from an
+// AWS credentials file. Its errors never quote the file.
+func parseCredentials(data []byte) (credentialsFile, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	if err != nil {
+		return credentialsFile{}, invalid("The Secret does not hold text.")
+	}
+	file, err := ini.LoadSources(ini.LoadOptions{Insensitive: true, SpaceBeforeInlineComment: true, KeyValueDelimiters: "="}, text)
+	if err != nil {
+		return credentialsFile{}, invalid("The Secret does not hold an AWS credentials file. It needs a [default] line and then lines of the form name = value.")
+	}
+	profiles := map[string]*ini.Section{}
+	name := ""
+	for _, section := range file.Sections() {
+		if len(section.Keys()) > 0 {
+			name = strings.TrimPrefix(strings.TrimSpace(section.Name()), "profile ")
+			profiles[name] = section
+		}
+	}
+	if len(profiles) != 1 {
+		name = "default"
+	}
+	if profiles[name] == nil {
+		return credentialsFile{}, invalid("The credentials file has %d profiles, and none is named default.", len(profiles))
+	}
+	return readProfile(profiles, name)
+}
+
+// readProfile follows source_profile down to a key pair. It takes each profile
+// out of the map, so that a cycle ends as a profile that is missing.
+func readProfile(profiles map[string]*ini.Section, name string) (out credentialsFile, err error) {
+	profile := profiles[name]
+	if profile == nil {
+		return out, invalid("A source_profile in the credentials file is missing, or leads back to itself.")
+	}
+	delete(profiles, name)
+	value := func(key string) string { return profile.Key(key).Value() }
+
+	out.keys = aws.Credentials{AccessKeyID: value("aws_access_key_id"), SecretAccessKey: value("aws_secret_access_key"), SessionToken: value("aws_session_token")}
+	if source := strings.ToLower(value("source_profile")); source != "" && source != name {
+		if out, err = readProfile(profiles, source); err != nil {
+			return out, err
+		}
+	}
+	if !out.keys.HasKeys() {
+		return out, invalid("The credentials file lacks aws_access_key_id or aws_secret_access_key. Selvage runs no credential_process and no SSO.")
+	}
+	if arn := value("role_arn"); arn != "" {
+		out.roles = append(out.roles, configv1.AssumeRole{RoleARN: arn, ExternalID: value("external_id")})
+	}
+	return out, nil
+}
+
+func invalid(format string, args ...any) *cloud.Error {
+	return cloud.Refusalf(cloudv1.ReasonInvalidCredentials, format, args...)
+}

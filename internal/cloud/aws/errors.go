@@ -1,0 +1,85 @@
+package aws
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
+)
+
+var (
+	deniedCodes     = []string{"UnauthorizedOperation", "AccessDenied", "AccessDeniedException"}
+	credentialCodes = []string{
+		"AuthFailure", "InvalidClientTokenId", "SignatureDoesNotMatch", "IncompleteSignature", "UnrecognizedClientException",
+		"ExpiredToken", "ExpiredTokenException", "RequestExpired", "InvalidIdentityToken",
+	}
+)
+
+// explain turns an error of the SDK into one that is fit for a status. It does
+// not pass on AWS's text for a denial, which differs each time, nor for bad
+// credentials, which can quote a session token.
+func explain(err error) *cloud.Error {
+	if known, ok := errors.AsType[*cloud.Error](err); ok {
+		return known
+	}
+	call := action(err)
+	api, ok := errors.AsType[smithy.APIError](err)
+	if !ok {
+		return unknownOutcome("%s got no answer from AWS: %s.", call, silence(err))
+	}
+	code := api.ErrorCode()
+	_, throttled := retry.DefaultThrottleErrorCodes[code]
+	switch {
+	case throttled:
+		return cloud.Refusalf(cloudv1.ReasonThrottled, "AWS throttles %s. Selvage keeps trying, more slowly.", call)
+	case slices.Contains(deniedCodes, code):
+		return cloud.Refusalf(cloudv1.ReasonAccessDenied, "AWS denies %s. Allow that action for the account's credentials.", call)
+	case slices.Contains(credentialCodes, code):
+		return invalid("AWS refuses the credentials (%s). Renew those that the provider config names.", code)
+	case strings.HasSuffix(code, "LimitExceeded"):
+		return cloud.Refusalf(cloudv1.ReasonQuotaExceeded,
+			"%s met a quota (%s). Raise it, or set the real quotas in the account's spec.forProvider.aws.", call, code)
+	case code == "DependencyViolation":
+		return cloud.Refusalf(cloudv1.ReasonCloudError, "%s failed: the group is still in use. Selvage keeps trying.", call)
+	case strings.HasPrefix(code, "Invalid"):
+		return unknownOutcome("%s failed with %s: %s", call, code, api.ErrorMessage())
+	}
+	return unknownOutcome("%s failed with %s.", call, code)
+}
+
+func unknownOutcome(format string, args ...any) *cloud.Error {
+	return &cloud.Error{Finding: cloudv1.Finding{Reason: cloudv1.ReasonCloudError, Message: fmt.Sprintf(format, args...)}}
+}
+
+// action names the failed call as IAM does.
+func action(err error) string {
+	op, ok := errors.AsType[*smithy.OperationError](err)
+	if !ok {
+		return "A call"
+	}
+	service := strings.NewReplacer(" ", "", "v2", "").Replace(strings.ToLower(op.Service()))
+	return service + ":" + op.Operation()
+}
+
+// silence says why a call got no answer, without the ports and addresses that
+// change between tries.
+func silence(err error) string {
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		return dns.Name + " does not resolve"
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "its certificate is not trusted"
+	}
+	if _, ok := errors.AsType[*smithy.DeserializationError](err); ok {
+		return "the reply could not be read"
+	}
+	return "the connection failed or timed out"
+}

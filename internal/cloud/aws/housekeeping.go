@@ -1,0 +1,142 @@
+package aws
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
+	"github.com/selvage-project/selvage/internal/policy"
+)
+
+// resourcesPerTagCall keeps a call well below EC2's limit of 1,000.
+const resourcesPerTagCall = 200
+
+// adopt puts our mark on the groups that an earlier owner made.
+func (s *scheduler) adopt() {
+	inherited := map[string][]string{}
+	for _, g := range s.own {
+		if g.tags[tagOwner] != s.owner && s.Namespaces[g.namespace()] {
+			inherited[g.namespace()] = append(inherited[g.namespace()], g.id)
+		}
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(inherited)) {
+		for ids := range slices.Chunk(inherited[namespace], resourcesPerTagCall) {
+			s.add(&cloud.Task{Changes: []cloud.Change{&retag{resources: ids, set: map[string]string{tagOwner: s.owner}}}, Namespace: namespace})
+		}
+	}
+}
+
+func (s *scheduler) record(t *target) map[string]string {
+	return recordTags(s.owner, t.member.Namespace, t.member.Grant, t.cohort.record)
+}
+
+// writeRecords tags every NIC that is to have groups of ours, before it gets any.
+func (s *scheduler) writeRecords(targets []*target) {
+	s.retagInBatches(targets, func(t *target) retag {
+		if t.cohort.layout == nil && t.block == nil && len(t.marks) == 0 {
+			return retag{}
+		}
+		record := s.record(t)
+		if len(t.cohort.record) > 0 && t.tags[tagMoreOriginals] != "" && record[tagMoreOriginals] == "" {
+			record[tagMoreOriginals] = "" // Else the old list would run on into the new.
+		}
+		for key, value := range record {
+			if t.tags[key] != value {
+				return retag{set: record}
+			}
+		}
+		return retag{}
+	})
+}
+
+// eraseRecords removes the tags that a NIC no longer needs.
+func (s *scheduler) eraseRecords(targets []*target) {
+	s.retagInBatches(targets, func(t *target) retag {
+		var needed map[string]string
+		if len(s.attached[t.ID].minus(t.cohort.keep)) > 0 {
+			needed = s.record(t)
+		}
+		return retag{remove: slices.DeleteFunc(slices.Clone(recordKeys), func(key string) bool {
+			_, present := t.tags[key]
+			return !present || needed[key] != ""
+		})}
+	})
+}
+
+// retagInBatches makes one call for all the NICs that need the same change.
+func (s *scheduler) retagInBatches(targets []*target, changeOf func(*target) retag) {
+	batches, changes := map[string][]*target{}, map[string]retag{}
+	for _, t := range targets {
+		if c := changeOf(t); len(c.set)+len(c.remove) > 0 {
+			key := fmt.Sprint(t.member.Namespace, c.set, c.remove)
+			batches[key], changes[key] = append(batches[key], t), c
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(batches)) {
+		for batch := range slices.Chunk(batches[key], resourcesPerTagCall) {
+			c := changes[key]
+			c.resources = idsOf(batch)
+			task := &cloud.Task{Changes: []cloud.Change{&c}, Namespace: batch[0].member.Namespace, NICs: c.resources}
+			for _, t := range batch {
+				task.After, s.last[t.ID] = append(task.After, s.last[t.ID]), task
+			}
+			s.add(task)
+		}
+	}
+}
+
+// collect deletes our groups that end up unused. Rule groups go first, as they
+// may refer to peer groups.
+func (s *scheduler) collect() {
+	// gone holds, by group, the task after which its old rules are no more.
+	gone := map[string]*cloud.Task{}
+	for _, l := range s.layouts {
+		for _, id := range l.groups {
+			gone[id] = s.prepared[l]
+		}
+	}
+	for _, role := range []func(*group) bool{(*group).forRules, (*group).forPeers} {
+		for _, g := range s.own {
+			if !role(g) || s.claimed[g.id] || !s.Namespaces[g.namespace()] {
+				continue
+			}
+			if after, ok := s.unused(g, gone); ok {
+				gone[g.id] = s.add(&cloud.Task{Changes: []cloud.Change{&deleteGroup{g.id, g.name}}, After: after, Namespace: g.namespace()})
+			}
+		}
+	}
+}
+
+// unused returns the tasks after which nothing uses a group, if there are such.
+func (s *scheduler) unused(g *group, gone map[string]*cloud.Task) (after []*cloud.Task, ok bool) {
+	for _, n := range s.holders[g.id] {
+		if s.targets[n.ID] == nil && n.tags[tagOwner] == "" {
+			s.leftover(g, "somebody else attached it to "+n.ID)
+		}
+		if s.targets[n.ID] == nil || s.attached[n.ID].has(g.id) {
+			return nil, false
+		}
+		after = append(after, s.last[n.ID])
+	}
+	if others := s.foreignReferrers(g.id); len(others) > 0 {
+		s.leftover(g, "rules of "+others.String()+" refer to it")
+		return nil, false
+	}
+	for _, id := range s.referrers[g.id].minus(idSet{g.id}) {
+		if gone[id] == nil {
+			return nil, false
+		}
+		after = append(after, gone[id])
+	}
+	return after, !s.stillReferenced(g.id)
+}
+
+func (s *scheduler) leftover(g *group, why string) {
+	if s.plan.Leftovers == nil {
+		s.plan.Leftovers = map[string][]policy.Finding{}
+	}
+	s.plan.Leftovers[g.namespace()] = append(s.plan.Leftovers[g.namespace()],
+		policy.Findingf(cloudv1.ReasonGroupReferenced, "Selvage no longer needs %s (%s) and cannot delete it: %s.", g.id, g.name, why))
+}

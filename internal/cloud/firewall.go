@@ -1,0 +1,73 @@
+package cloud
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/selvage-project/selvage/internal/policy"
+)
+
+// A Firewall is the native rules of one region. One goroutine uses it.
+type Firewall interface {
+	// Observe reads everything or fails. The state includes every change that
+	// was applied through this Firewall, however far the cloud's reads lag.
+	Observe(ctx context.Context) (State, error)
+}
+
+// A State is a firewall as it was read, plus the changes applied since.
+type State interface {
+	// Owners returns, by network, the owner marks found in it.
+	Owners() map[string][]string
+
+	// Records returns, by NIC, what was noted when the NIC was changed.
+	Records() map[string]policy.Record
+
+	// Plan returns the tasks that give a network's members what they should
+	// have. It makes no calls, and treats every owner's objects as its own.
+	//
+	// Whichever tasks have run, in any order that After permits and up to any
+	// of their changes, traffic that both the old and the new state allow still
+	// flows, and traffic that neither allows does not. A plan may leave work
+	// that only the next plan can do, but plans come to an end.
+	Plan(request Request) Plan
+
+	// Apply makes one change of the latest plan, with one write.
+	Apply(ctx context.Context, change Change) error
+}
+
+// A Request is what one network should look like.
+type Request struct {
+	Network policy.Network
+	// Members are the only NICs whose traffic may change. None is in Observe.
+	Members []*policy.Member
+	// Namespaces are those whose leftovers may be reused or deleted.
+	Namespaces map[string]bool
+}
+
+// A Plan is the way from a state to a request.
+type Plan struct {
+	// Tasks lists each task after all that it waits for.
+	Tasks []*Task
+	// Findings says, by NIC, what the tasks will not achieve.
+	Findings map[string][]policy.Finding
+	// Leftovers says, by namespace, what of ours cannot be deleted.
+	Leftovers map[string][]policy.Finding
+}
+
+// A Task is changes to make in order, stopping at the first that fails. One
+// with no changes only gathers others to wait for.
+type Task struct {
+	Changes []Change
+	// After lists the tasks that must have succeeded first.
+	After []*Task
+	// Namespace is the tenant that the task is for.
+	Namespace string
+	// NICs lists the members that lack what they should have until it is done.
+	NICs []string
+}
+
+// A Change is one write. Only the State that planned it knows its type, and
+// its String says what it does in the cloud's own terms.
+type Change interface {
+	fmt.Stringer
+}
