@@ -40,9 +40,12 @@ type Session struct {
 	// AccountID is the cloud's ID for the account.
 	AccountID string
 	Services  []Service
-	// Firewalls holds one firewall for each region, if the cloud has them.
+	// Firewalls holds one firewall for each region, or one under AllRegions.
 	Firewalls map[string]Firewall
 }
+
+// AllRegions is the key of a firewall that is read and written as a whole.
+const AllRegions = "all regions"
 
 // A Service is a part of the inventory that is read, and may fail, on its own.
 type Service struct {

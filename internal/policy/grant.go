@@ -62,6 +62,9 @@ func CompileGrant(name string, deleting bool, p cloudv1.GrantParameters) *Grant 
 // Enforces reports whether the grant lets Selvage write.
 func (g *Grant) Enforces() bool { return g.Mode != cloudv1.EnforcementObserve }
 
+// DeniesByDefault reports whether the grant isolates VMs that have no policy.
+func (g *Grant) DeniesByDefault() bool { return g.defaultDeny.Any() }
+
 func (g *Grant) covers(s *Snapshot, e *Entity) bool {
 	return slices.ContainsFunc(g.match, func(m match) bool {
 		return (m.ID == "" || m.ID == e.ID) &&

@@ -118,6 +118,10 @@ type AccountObservation struct {
 	// +optional
 	AccountID string `json:"accountID,omitempty"`
 
+	// Endpoint is where the account was found, if not at the cloud's public one.
+	// +optional
+	Endpoint string `json:"endpoint,omitempty"`
+
 	// VMs counts the account's VMs, whether or not a grant covers them.
 	// +optional
 	VMs int32 `json:"vms"`

@@ -15,7 +15,9 @@ import (
 // interfaces lists the region's network interfaces, in order of ID.
 func (r *region) interfaces(ctx context.Context, filters ...types.Filter) ([]types.NetworkInterface, error) {
 	enis, err := all(ctx, ec2.NewDescribeNetworkInterfacesPaginator(r.ec2, &ec2.DescribeNetworkInterfacesInput{Filters: filters, MaxResults: new(pageSize)}),
-		func(page *ec2.DescribeNetworkInterfacesOutput) []types.NetworkInterface { return page.NetworkInterfaces })
+		func(page *ec2.DescribeNetworkInterfacesOutput) []types.NetworkInterface {
+			return page.NetworkInterfaces
+		})
 	slices.SortFunc(enis, func(a, b types.NetworkInterface) int {
 		return strings.Compare(aws.ToString(a.NetworkInterfaceId), aws.ToString(b.NetworkInterfaceId))
 	})

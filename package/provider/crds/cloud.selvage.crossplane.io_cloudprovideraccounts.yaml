@@ -169,6 +169,10 @@ spec:
                       AccountID is the cloud's ID for the account. Once it is set, credentials
                       for any other account are refused.
                     type: string
+                  endpoint:
+                    description: Endpoint is where the account was found, if not at
+                      the cloud's public one.
+                    type: string
                   findings:
                     description: Findings lists the first 20 things that need attention.
                     items:

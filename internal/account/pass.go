@@ -1,0 +1,98 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"k8s.io/apimachinery/pkg/types"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/enforce"
+	"github.com/selvage-project/selvage/internal/policy"
+)
+
+// startGrace is how long after a start a report waits for the first read of an
+// account that holds its peers. It spares every status a change and back.
+const startGrace = time.Minute
+
+// A pass is one look at the desired state, and the work that follows from it.
+type pass struct {
+	*loop
+	account  *cloudv1.CloudProviderAccount
+	objects  *Objects
+	input    policy.Input
+	policies map[types.UID]*policy.Policy
+	// unread says that some other account has yet to try its first read.
+	unread bool
+}
+
+// pass enforces the desired state and publishes the report.
+func (l *loop) pass(ctx context.Context, account *cloudv1.CloudProviderAccount, objects *Objects) *enforce.Result {
+	p := &pass{loop: l, account: account, objects: objects, policies: l.fleet.compiler.compile(objects.Groups)}
+	p.input = policy.Input{Policies: slices.Collect(maps.Values(p.policies)), Namespaces: map[string]map[string]string{}}
+	for i := range objects.Namespaces {
+		p.input.Namespaces[objects.Namespaces[i].Name] = objects.Namespaces[i].Labels
+	}
+	job := enforce.Job{
+		Resolve: p.resolve, Namespaces: map[string]bool{}, Halt: p.halt(), Superseded: l.superseded.Load,
+		Inherits: strings.Fields(strings.ReplaceAll(account.Annotations[cloudv1.AnnotationTakeOver], ",", " ")),
+	}
+	for i := range objects.Grants {
+		if o := &objects.Grants[i]; Admitted(o) && !l.finished[o.UID] {
+			g := policy.CompileGrant(o.Name, deleting(o), o.Spec.ForProvider)
+			p.input.Grants = append(p.input.Grants, g)
+			if g.Account == l.name && g.Enforces() {
+				job.Namespaces[g.Namespace] = true
+			}
+		}
+	}
+
+	result := l.writer.Pass(ctx, job)
+	if ctx.Err() != nil {
+		return result
+	}
+	report := p.report(result, job.Halt)
+	if grace := l.fleet.started.Add(startGrace); p.unread && time.Now().Before(grace) && report.lacksPeers() {
+		result.Due = time.Now().Add(time.Second)
+		return result
+	}
+	l.finished = report.finishedGrants()
+	l.fleet.publish(l.name, report)
+	return result
+}
+
+// halt says why nothing may be written, if that is so.
+func (p *pass) halt() *cloudv1.Finding {
+	var paused, unpinned *cloudv1.Finding
+	if meta.IsPaused(p.account) {
+		paused = findingf(cloudv1.ReasonPaused, "Account %q is paused. Remove its %s annotation to resume.", p.name, meta.AnnotationKeyReconciliationPaused)
+	}
+	if p.account.Status.AtProvider.AccountID == "" {
+		// Until status names the cloud account, a swap of credentials would go unseen.
+		unpinned = findingf(cloudv1.ReasonPending, "Account %q is being set up.", p.name)
+	}
+	return cmp.Or(p.refuse(p.account, p.objects), p.refusal, paused, unpinned)
+}
+
+// resolve shares this account's snapshot, and resolves it among the others.
+func (p *pass) resolve() (*policy.Snapshot, *policy.Resolution) {
+	own := p.reader.Snapshot()
+	records, complete := p.writer.Records()
+	own.Records, own.VMsUnknown = records, own.VMsUnknown || !complete
+
+	shared := p.fleet.share(&own)
+	p.input.Snapshots, p.unread = map[string]*policy.Snapshot{}, false
+	for i := range p.objects.Accounts {
+		a := &p.objects.Accounts[i]
+		if p.input.Snapshots[a.Name] = shared[a.Name]; shared[a.Name] == nil {
+			p.input.Snapshots[a.Name] = &policy.Snapshot{Account: a.Name, Cloud: a.Spec.ForProvider.Provider, VMsUnknown: true, ServicesUnknown: true}
+			p.unread = true
+		}
+	}
+	return &own, policy.Resolve(p.input, p.name)
+}

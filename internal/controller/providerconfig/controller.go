@@ -1,0 +1,82 @@
+// Package providerconfig counts the users of each ClusterProviderConfig, and
+// holds its deletion until it has none. It finds them through an index, because
+// Crossplane's usage objects would make the deletion of a namespace hang.
+package providerconfig
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/errors"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/providerconfig"
+	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	configv1 "github.com/selvage-project/selvage/apis/config/v1alpha1"
+	"github.com/selvage-project/selvage/internal/account"
+)
+
+const (
+	finalizer = "in-use.crossplane.io"
+	byConfig  = "spec.providerConfigRef.name"
+)
+
+// Setup adds the controller.
+func Setup(ctx context.Context, mgr ctrl.Manager, _ *account.Fleet, _ logging.Logger) error {
+	if err := mgr.GetFieldIndexer().IndexField(ctx, &cloudv1.CloudProviderAccount{}, byConfig, configOf); err != nil {
+		return fmt.Errorf("cannot index accounts: %w", err)
+	}
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&configv1.ClusterProviderConfig{}).
+		Watches(&cloudv1.CloudProviderAccount{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) (requests []reconcile.Request) {
+			for _, name := range configOf(o) {
+				requests = append(requests, reconcile.Request{NamespacedName: types.NamespacedName{Name: name}})
+			}
+			return requests
+		})).
+		WithEventFilter(predicate.GenerationChangedPredicate{}).
+		Complete(errors.WithSilentRequeueOnConflict(reconcile.AsReconciler(mgr.GetClient(), reconciler{mgr.GetClient()})))
+}
+
+func configOf(o client.Object) []string {
+	if a, ok := o.(*cloudv1.CloudProviderAccount); ok {
+		return []string{a.Spec.ProviderConfigReference.Name}
+	}
+	return nil
+}
+
+type reconciler struct{ kube client.Client }
+
+func (r reconciler) Reconcile(ctx context.Context, config *configv1.ClusterProviderConfig) (reconcile.Result, error) {
+	var users cloudv1.CloudProviderAccountList
+	if err := r.kube.List(ctx, &users, client.MatchingFields{byConfig: config.Name}); err != nil {
+		return reconcile.Result{}, fmt.Errorf("cannot list accounts: %w", err)
+	}
+	guard := resource.NewAPIFinalizer(r.kube, finalizer)
+	if !meta.WasDeleted(config) {
+		if err := guard.AddFinalizer(ctx, config); err != nil {
+			return reconcile.Result{}, err
+		}
+	} else if len(users.Items) == 0 {
+		return reconcile.Result{}, guard.RemoveFinalizer(ctx, config)
+	}
+
+	before := config.Status.DeepCopy()
+	config.Status.Users = int64(len(users.Items))
+	if meta.WasDeleted(config) {
+		config.Status.SetConditions(providerconfig.Terminating().WithMessage("Deletion waits for the accounts that use this provider config."))
+	}
+	if equality.Semantic.DeepEqual(before, &config.Status) {
+		return reconcile.Result{}, nil
+	}
+	return reconcile.Result{}, r.kube.Status().Update(ctx, config)
+}

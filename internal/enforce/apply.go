@@ -1,0 +1,135 @@
+package enforce
+
+import (
+	"context"
+	"time"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
+)
+
+// failures says why tasks were not done.
+type failures struct {
+	byNIC, byNamespace map[string]cloudv1.Finding
+}
+
+func (f failures) note(task *cloud.Task, cause *cloud.Error) {
+	for _, id := range task.NICs {
+		if _, ok := f.byNIC[id]; !ok {
+			f.byNIC[id] = cause.Finding
+		}
+	}
+	if _, ok := f.byNamespace[task.Namespace]; !ok {
+		f.byNamespace[task.Namespace] = cause.Finding
+	}
+}
+
+// A Repair is a write that undid a change which somebody else made in the cloud.
+type Repair struct {
+	NICs   []string
+	Change string
+}
+
+// applyAll applies the plan of each network that may be written to, and
+// reports whether there was one.
+func (p *pass) applyAll(ctx context.Context) (tried bool) {
+	for _, r := range p.sorted() {
+		first, trusted := true, r.trusted()
+		for _, n := range p.networks {
+			if n.region != r || !p.writable(n) || !trusted || p.unfinished {
+				continue
+			}
+			if first {
+				r.failures = failures{map[string]cloudv1.Finding{}, map[string]cloudv1.Finding{}}
+			} else {
+				n.plan = r.state.Plan(n.request) // The networks of a region share its quotas.
+			}
+			first, tried = false, true
+			p.apply(ctx, n)
+		}
+		if !first {
+			r.previous, p.failed[r] = nil, len(r.failures.byNamespace) > 0
+		}
+	}
+	return tried
+}
+
+// apply runs every task of a plan whose forerunners succeed.
+func (p *pass) apply(ctx context.Context, n *network) {
+	drifted := n.drifted()
+	undone := map[*cloud.Task]*cloud.Error{}
+	var general *cloud.Error // A failure that every further call would meet.
+	for _, task := range n.plan.Tasks {
+		cause := general
+		for _, forerunner := range task.After {
+			if cause == nil {
+				cause = undone[forerunner]
+			}
+		}
+		for _, change := range task.Changes {
+			if cause != nil {
+				break
+			}
+			if p.unfinished = ctx.Err() != nil || p.Superseded() || time.Since(n.readEnd) > usableFor; p.unfinished {
+				return
+			}
+			if cause = p.write(ctx, n, task, change); cause == nil && len(task.NICs) > 0 && drifted[task.NICs[0]] {
+				p.repairs = append(p.repairs, Repair{task.NICs, change.String()})
+			}
+		}
+		if cause != nil {
+			undone[task] = cause
+			n.failures.note(task, cause)
+			if cause.Reason == cloudv1.ReasonThrottled || cause.Reason == cloudv1.ReasonInvalidCredentials {
+				general = cause
+			}
+		}
+	}
+}
+
+func (p *pass) write(ctx context.Context, n *network, task *cloud.Task, change cloud.Change) *cloud.Error {
+	err := n.state.Apply(ctx, change)
+	p.lastWrite = time.Now()
+	log := p.log.WithValues("region", n.name, "network", n.request.Network.ID, "namespace", task.Namespace, "change", change.String())
+	if err == nil {
+		log.Info("Wrote to the cloud")
+		return nil
+	}
+	cause := cloud.Explain(err)
+	log.Info("Cannot write to the cloud", "reason", cause.Reason, "error", cause.Message)
+	if !cause.Refused {
+		n.settled = p.lastWrite.Add(p.readLag)
+	}
+	return cause
+}
+
+// drifted returns the NICs that need work only because the cloud changed: the
+// same request would have left them alone before the last read.
+func (n *network) drifted() map[string]bool {
+	if n.previous == nil {
+		return nil
+	}
+	drifted, before := pending(n.plan), n.previous.Plan(n.request)
+	for id := range pending(before) {
+		delete(drifted, id)
+	}
+	for id, findings := range before.Findings {
+		for _, f := range findings {
+			if f.Reason == cloudv1.ReasonPending {
+				delete(drifted, id)
+			}
+		}
+	}
+	return drifted
+}
+
+// pending returns the NICs that a plan has work for.
+func pending(plan cloud.Plan) map[string]bool {
+	nics := map[string]bool{}
+	for _, task := range plan.Tasks {
+		for _, id := range task.NICs {
+			nics[id] = true
+		}
+	}
+	return nics
+}

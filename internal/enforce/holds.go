@@ -1,0 +1,66 @@
+package enforce
+
+import (
+	"time"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/policy"
+)
+
+// holds makes a NIC keep its rules in a direction for its grant's release delay
+// after the last policy for that direction goes. A restart starts the delay
+// again for a NIC that has lost all of its policies.
+type holds struct {
+	byNIC map[string]hold
+	// waiting holds the NICs that are being held, and next is when one is due.
+	waiting map[string]bool
+	next    time.Time
+}
+
+type hold struct {
+	namespace string
+	// isolated holds the directions whose rules are not yet released, and lost
+	// when each was first seen without a policy.
+	isolated policy.Directions
+	lost     [2]time.Time
+}
+
+func (h *holds) apply(members []*policy.Member, records map[string]policy.Record) {
+	earlier, now := h.byNIC, time.Now()
+	*h = holds{byNIC: map[string]hold{}, waiting: map[string]bool{}}
+	for _, m := range members {
+		if m.Mode == cloudv1.EnforcementObserve || !records[m.ID].Ruled {
+			continue
+		}
+		var wanted policy.Directions
+		if m.Class != nil {
+			wanted = m.Class.Isolated
+		}
+		state, known := earlier[m.ID]
+		if !known || state.namespace != m.Namespace {
+			state = hold{namespace: m.Namespace, isolated: policy.Directions{m.Class == nil, m.Class == nil}}
+		}
+		for _, d := range policy.Both {
+			if wanted[d] || m.Keep[d] {
+				state.isolated[d], state.lost[d] = state.isolated[d] || wanted[d], time.Time{}
+				continue
+			}
+			if state.lost[d].IsZero() {
+				state.lost[d] = now
+			}
+			due := state.lost[d].Add(m.ReleaseDelay)
+			if state.isolated[d] = state.isolated[d] && now.Before(due); state.isolated[d] {
+				m.Keep[d], h.waiting[m.ID], h.next = true, true, earliest(h.next, due)
+			}
+		}
+		h.byNIC[m.ID] = state
+	}
+}
+
+// earliest returns the earlier of two times, where the zero time is never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

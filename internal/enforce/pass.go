@@ -1,0 +1,133 @@
+package enforce
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
+	"github.com/selvage-project/selvage/internal/policy"
+)
+
+// A Job is what one pass is to achieve.
+type Job struct {
+	// Resolve says what the account should look like. The pass calls it again
+	// whenever the writer's Records may have changed.
+	Resolve func() (*policy.Snapshot, *policy.Resolution)
+	// Namespaces holds those with a grant that enforces.
+	Namespaces map[string]bool
+	// Inherits lists the earlier owners whose objects may be taken over.
+	Inherits []string
+	// Halt, if set, says why the pass must make no call.
+	Halt *cloudv1.Finding
+	// Superseded reports whether the job should be dropped before the next write.
+	Superseded func() bool
+}
+
+// A network is one network's plan.
+type network struct {
+	*region
+	request cloud.Request
+	plan    cloud.Plan
+	// observed holds the members under Observe, which the request leaves out.
+	observed []*policy.Member
+	// rivals holds the other owners' marks, any of which bars all writes.
+	rivals []string
+	// marked says that the network has our own mark.
+	marked bool
+}
+
+type pass struct {
+	*Writer
+	Job
+	snapshot   *policy.Snapshot
+	resolution *policy.Resolution
+	networks   []*network
+	// failed holds the regions that this pass has given up on.
+	failed  map[*region]bool
+	repairs []Repair
+	// unfinished says that the pass stopped early, with nothing wrong.
+	unfinished bool
+}
+
+// Pass brings the account as close to the job as it can, and says how close.
+// It makes no call if the last read shows that there is nothing to do.
+func (w *Writer) Pass(ctx context.Context, job Job) *Result {
+	p := &pass{Writer: w, Job: job, failed: map[*region]bool{}}
+	p.plan()
+	for round := 0; p.Halt == nil && !p.unfinished && ctx.Err() == nil; round++ {
+		if p.refresh(ctx) {
+			p.plan()
+		}
+		if !p.applyAll(ctx) {
+			break
+		}
+		p.plan()
+		p.unfinished = p.unfinished || round == maxRounds
+	}
+	for _, r := range w.regions {
+		r.previous = nil
+	}
+	return p.result()
+}
+
+// plan resolves the job, and plans every network that has members or marks.
+func (p *pass) plan() {
+	p.snapshot, p.resolution = p.Resolve()
+	p.holds.apply(p.resolution.Members, p.snapshot.Records)
+
+	p.networks = nil
+	for _, r := range p.sorted() {
+		if r.state == nil {
+			continue
+		}
+		networks := map[string]*network{}
+		in := func(id string) *network {
+			if networks[id] == nil {
+				networks[id] = &network{region: r, request: cloud.Request{Network: p.snapshot.Networks[id], Namespaces: p.Namespaces}}
+				networks[id].request.Network.ID = id
+			}
+			return networks[id]
+		}
+		for id, owners := range r.state.Owners() {
+			in(id).marked = slices.Contains(owners, p.owner)
+			in(id).rivals = slices.DeleteFunc(owners, func(o string) bool { return o == p.owner || slices.Contains(p.Inherits, o) })
+		}
+		for _, m := range p.resolution.Members {
+			switch {
+			case p.regionOf(m) != r:
+			case m.Mode == cloudv1.EnforcementObserve:
+				in(m.Network).observed = append(in(m.Network).observed, m)
+			default:
+				in(m.Network).request.Members = append(in(m.Network).request.Members, m)
+			}
+		}
+		for _, id := range slices.Sorted(maps.Keys(networks)) {
+			networks[id].plan = r.state.Plan(networks[id].request)
+			p.networks = append(p.networks, networks[id])
+		}
+	}
+}
+
+// writable reports whether the network has work that the pass may try.
+func (p *pass) writable(n *network) bool {
+	return len(n.plan.Tasks) > 0 && len(n.rivals) == 0 && !p.failed[n.region]
+}
+
+// refresh reads again each region that has only been read while it could lag,
+// or that is about to be written from an old read. It reports whether it did.
+func (p *pass) refresh(ctx context.Context) (read bool) {
+	for _, r := range p.sorted() {
+		if r.state == nil || p.failed[r] || time.Now().Before(r.settled) {
+			continue
+		}
+		busy := slices.ContainsFunc(p.networks, func(n *network) bool { return n.region == r && p.writable(n) })
+		if !r.trusted() || busy && (r.readFailure != nil || time.Since(r.readEnd) > freshFor) {
+			r.observe(ctx)
+			p.failed[r], read = r.readFailure != nil, true
+		}
+	}
+	return read
+}

@@ -1,0 +1,186 @@
+package enforce
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
+	"github.com/selvage-project/selvage/internal/policy"
+)
+
+// A Result is where a pass left an account.
+type Result struct {
+	Snapshot   *policy.Snapshot
+	Resolution *policy.Resolution
+
+	// Findings says, by NIC, how a member differs from what its policies ask.
+	Findings map[string][]policy.Finding
+	// Previews lists the writes that the pass was not allowed to make.
+	Previews []Preview
+	// Unsettled says, by namespace, why the cloud may still hold rules that are
+	// no longer wanted. Deletions wait for their namespace to settle.
+	Unsettled map[string]cloudv1.Finding
+	// Leftovers says, by namespace, what cannot be deleted.
+	Leftovers map[string][]policy.Finding
+	// Rivals names the networks that another owner has marked.
+	Rivals  []cloudv1.Finding
+	Repairs []Repair
+
+	// Failed says that a call failed, and another pass should follow a pause.
+	Failed bool
+	// Due is when another pass has work even if nothing changes, or zero.
+	Due time.Time
+}
+
+// A Preview is a write and the members that it is for.
+type Preview struct {
+	Change string
+	NICs   []string
+}
+
+var catchingUp = cloudv1.Finding{Reason: cloudv1.ReasonPending, Message: "Selvage is bringing the cloud up to date."}
+
+func (p *pass) result() *Result {
+	r := &Result{
+		Snapshot: p.snapshot, Resolution: p.resolution, Repairs: p.repairs, Due: p.holds.next,
+		Findings: map[string][]policy.Finding{}, Unsettled: map[string]cloudv1.Finding{}, Leftovers: map[string][]policy.Finding{},
+	}
+	if p.unfinished {
+		r.Due = time.Now()
+	}
+	for _, n := range p.networks {
+		p.reportPlan(r, n)
+		r.reportObserved(n)
+	}
+	for _, region := range p.sorted() {
+		r.Failed = r.Failed || p.failed[region]
+		if !region.trusted() && region.settled.After(time.Now()) {
+			r.Due = earliest(r.Due, region.settled)
+		} else if !region.trusted() && region.state != nil && !p.failed[region] && p.Halt == nil {
+			r.Due = time.Now()
+		}
+		if !region.trusted() || region.readFailure != nil {
+			for namespace := range p.Namespaces {
+				r.unsettle(namespace, p.obstacle(region))
+			}
+		}
+	}
+	for _, m := range p.resolution.Members {
+		if region := p.regionOf(m); (region == nil || region.state == nil) && m.Class != nil {
+			r.note(m.ID, p.obstacle(region))
+		}
+		if p.holds.waiting[m.ID] {
+			f := policy.Findingf(cloudv1.ReasonReleasing, "%s keeps its rules for the release delay of grant %q.", m, m.Grant)
+			r.Findings[m.ID] = append(r.Findings[m.ID], f)
+			r.unsettle(m.Namespace, f.Finding)
+		}
+	}
+	return r
+}
+
+// obstacle says why work in a region was not tried.
+func (p *pass) obstacle(r *region) cloudv1.Finding {
+	if r == nil {
+		return *cmp.Or(p.Halt, &catchingUp)
+	}
+	return *cmp.Or(p.Halt, r.readFailure, &catchingUp)
+}
+
+func (r *Result) note(nic string, f cloudv1.Finding) {
+	r.Findings[nic] = append(r.Findings[nic], policy.Finding{Finding: f})
+}
+
+func (r *Result) unsettle(namespace string, f cloudv1.Finding) {
+	if _, ok := r.Unsettled[namespace]; !ok {
+		r.Unsettled[namespace] = f
+	}
+}
+
+// reportPlan says what is left of a network's plan, and why.
+func (p *pass) reportPlan(r *Result, n *network) {
+	why := func(nic, namespace string) cloudv1.Finding {
+		if p.Halt != nil || n.readFailure != nil {
+			return p.obstacle(n.region)
+		}
+		return cmp.Or(n.failures.byNIC[nic], n.failures.byNamespace[namespace], catchingUp)
+	}
+	if len(n.rivals) > 0 {
+		rival := policy.Findingf(cloudv1.ReasonOtherOwner,
+			"%s has the mark of another Selvage account, so nothing is written there. If that one is gone for good, check the plan in each grant's status and annotate account %q with %s=%s.",
+			n.request.Network.ID, p.snapshot.Account, cloudv1.AnnotationTakeOver, strings.Join(n.rivals, ",")).Finding
+		why = func(string, string) cloudv1.Finding { return rival }
+		r.Rivals = append(r.Rivals, rival)
+		r.preview(n.plan, func(string) bool { return true })
+	}
+
+	pending := pending(n.plan)
+	for _, m := range n.request.Members {
+		if pending[m.ID] || len(n.rivals) > 0 && m.Class != nil {
+			r.note(m.ID, why(m.ID, m.Namespace))
+		}
+		r.reportMember(m, n.plan)
+		if i := slices.IndexFunc(n.plan.Findings[m.ID], func(f policy.Finding) bool { return f.Reason == cloudv1.ReasonPending }); i >= 0 {
+			r.unsettle(m.Namespace, n.plan.Findings[m.ID][i].Finding)
+		}
+	}
+	for _, task := range n.plan.Tasks {
+		if len(task.Changes) > 0 && (len(n.rivals) == 0 || n.marked) {
+			r.unsettle(task.Namespace, why("", task.Namespace))
+		}
+	}
+	for namespace, findings := range n.plan.Leftovers {
+		r.Leftovers[namespace] = append(r.Leftovers[namespace], findings...)
+	}
+}
+
+func (r *Result) reportMember(m *policy.Member, plan cloud.Plan) {
+	r.Findings[m.ID] = append(r.Findings[m.ID], plan.Findings[m.ID]...)
+	if m.Class != nil && m.Mode == cloudv1.EnforcementAdditive {
+		r.note(m.ID, policy.Findingf(cloudv1.ReasonAdditiveMode,
+			"%s also admits whatever its own firewall rules admit. To isolate it, set enforcement: Exclusive on grant %q.", m, m.Grant).Finding)
+	}
+}
+
+// reportObserved shows what would happen to the members under Observe: what
+// Additive would do if that is what they were left in, or else Exclusive.
+func (r *Result) reportObserved(n *network) {
+	request, supposed := n.request, map[string]*policy.Member{}
+	request.Members = slices.Clone(request.Members)
+	for _, m := range n.observed {
+		record := r.Snapshot.Records[m.ID]
+		as := *m
+		as.Mode = cloudv1.EnforcementExclusive
+		if record.Ruled && !record.Replaced {
+			as.Mode = cloudv1.EnforcementAdditive
+		}
+		request.Members, supposed[m.ID] = append(request.Members, &as), &as
+	}
+	if len(supposed) == 0 {
+		return
+	}
+	plan := n.state.Plan(request)
+	r.preview(plan, func(nic string) bool { return supposed[nic] != nil })
+	pending := pending(plan)
+	for _, m := range n.observed {
+		if pending[m.ID] {
+			r.note(m.ID, policy.Findingf(cloudv1.ReasonObserveMode,
+				"%s is left as it is, because grant %q only observes. The plan in status shows what enforcing would do.", m, m.Grant).Finding)
+		}
+		r.reportMember(supposed[m.ID], plan)
+	}
+}
+
+// preview lists a plan's writes for the NICs that pass a test.
+func (r *Result) preview(plan cloud.Plan, test func(nic string) bool) {
+	for _, task := range plan.Tasks {
+		nics := slices.DeleteFunc(slices.Clone(task.NICs), func(id string) bool { return !test(id) })
+		for _, change := range task.Changes {
+			if len(nics) > 0 {
+				r.Previews = append(r.Previews, Preview{change.String(), nics})
+			}
+		}
+	}
+}

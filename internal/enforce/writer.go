@@ -1,0 +1,131 @@
+// Package enforce is the one writer of an account's firewalls. It observes,
+// lets the cloud's plugin plan, and applies. All that it must not forget is in
+// the cloud or the API server, so it can be stopped at any call.
+package enforce
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/crossplane/crossplane-runtime/v2/pkg/logging"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
+	"github.com/selvage-project/selvage/internal/policy"
+)
+
+const (
+	// freshFor is how old a read may be for writes to start from it, and
+	// usableFor how long they may go on before the firewall is read again.
+	// Clouds replace whole lists, so an old read could undo somebody's change.
+	freshFor  = 2 * time.Second
+	usableFor = 30 * time.Second
+	// maxRounds bounds the plans of one pass. Few changes need more than two.
+	maxRounds = 6
+)
+
+// A Writer enforces one account's policies. One goroutine uses it.
+type Writer struct {
+	owner   string
+	readLag time.Duration
+	log     logging.Logger
+
+	regions map[string]*region
+	// lastWrite is when this account may last have been written to.
+	lastWrite time.Time
+	holds     holds
+}
+
+// A region is a firewall and what is known of it.
+type region struct {
+	name     string
+	firewall cloud.Firewall
+	// state is nil until the firewall has been read once, and previous is the
+	// one before it until the next pass is over.
+	state, previous    cloud.State
+	readStart, readEnd time.Time
+	readFailure        *cloudv1.Finding
+	// settled is when reads are sure to show every write that state cannot
+	// know of. No write is based on a read that began earlier.
+	settled time.Time
+	// failures is what went wrong when a plan was last applied.
+	failures failures
+}
+
+func (r *region) trusted() bool { return r.state != nil && !r.readStart.Before(r.settled) }
+
+// NewWriter returns a writer that marks what it makes with owner. An earlier
+// process may have written to the account until the given time.
+func NewWriter(owner string, readLag time.Duration, since time.Time, log logging.Logger) *Writer {
+	return &Writer{owner: owner, readLag: readLag, lastWrite: since, log: log}
+}
+
+// Use switches to the firewalls of a new session.
+func (w *Writer) Use(firewalls map[string]cloud.Firewall) {
+	regions := map[string]*region{}
+	for name, firewall := range firewalls {
+		r := &region{name: name, firewall: firewall, settled: w.lastWrite.Add(w.readLag)}
+		if old := w.regions[name]; old != nil {
+			r.state = old.state // To report from. It is not trusted, so never written through.
+		}
+		regions[name] = r
+	}
+	w.regions = regions
+}
+
+// Observe reads every firewall. One that fails keeps its last state.
+func (w *Writer) Observe(ctx context.Context) {
+	for _, r := range w.sorted() {
+		r.observe(ctx)
+	}
+}
+
+func (r *region) observe(ctx context.Context) {
+	start := time.Now()
+	state, err := r.firewall.Observe(ctx)
+	if err != nil {
+		cause := cloud.Explain(err)
+		r.readFailure = &cloudv1.Finding{Reason: cause.Reason, Message: "Cannot read the firewall in " + r.name + ". " + cause.Message}
+		return
+	}
+	r.previous, r.state = r.state, state
+	r.readStart, r.readEnd, r.readFailure = start, time.Now(), nil
+}
+
+// Records returns the firewalls' records, and whether all have been read.
+func (w *Writer) Records() (records map[string]policy.Record, complete bool) {
+	records, complete = map[string]policy.Record{}, true
+	for _, r := range w.regions {
+		if r.state == nil {
+			complete = false
+			continue
+		}
+		maps.Copy(records, r.state.Records())
+	}
+	return records, complete
+}
+
+// Failures lists the firewalls whose last read failed.
+func (w *Writer) Failures() (findings []cloudv1.Finding) {
+	for _, r := range w.sorted() {
+		if r.readFailure != nil {
+			findings = append(findings, *r.readFailure)
+		}
+	}
+	return findings
+}
+
+// regionOf returns the region whose firewall a member is in, if there is one.
+func (w *Writer) regionOf(m *policy.Member) *region {
+	return cmp.Or(w.regions[m.Region], w.regions[cloud.AllRegions])
+}
+
+func (w *Writer) sorted() (regions []*region) {
+	for _, name := range slices.Sorted(maps.Keys(w.regions)) {
+		regions = append(regions, w.regions[name])
+	}
+	return regions
+}

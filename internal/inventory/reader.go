@@ -1,0 +1,105 @@
+// Package inventory reads an account's services into a snapshot, and turns the
+// part of it that grants cover into the objects that tenants see.
+package inventory
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
+	"github.com/selvage-project/selvage/internal/policy"
+)
+
+// concurrentReads bounds the services of one account that are read at once.
+const concurrentReads = 8
+
+// A Reader keeps the last good listing of each of an account's services. A
+// service that fails to be read loses nothing, and holds up no other.
+type Reader struct {
+	services []*reading
+	snapshot policy.Snapshot
+}
+
+type reading struct {
+	cloud.Service
+	// listing is nil until the service has been read once.
+	listing *cloud.Listing
+	failure *cloud.Error
+}
+
+// A Failure is a service whose last read failed.
+type Failure struct {
+	cloudv1.Finding
+	// VMs says that the service lists VMs.
+	VMs bool
+}
+
+// NewReader returns a reader that knows nothing of its account yet.
+func NewReader(account string, provider cloudv1.Provider) *Reader {
+	return &Reader{snapshot: policy.Snapshot{Account: account, Cloud: provider, VMsUnknown: true, ServicesUnknown: true}}
+}
+
+// Read lists the services, and forgets any others.
+func (r *Reader) Read(ctx context.Context, services []cloud.Service) {
+	earlier := map[string]*cloud.Listing{}
+	for _, s := range r.services {
+		earlier[s.Name] = s.listing
+	}
+	r.services = nil
+	var group errgroup.Group
+	group.SetLimit(concurrentReads)
+	for _, service := range services {
+		s := &reading{Service: service, listing: earlier[service.Name]}
+		r.services = append(r.services, s)
+		group.Go(func() error {
+			if listing, err := s.List(ctx); err != nil {
+				s.failure = cloud.Explain(err)
+			} else {
+				s.listing = &listing
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // Each reading holds its own failure.
+	r.assemble()
+}
+
+func (r *Reader) assemble() {
+	snapshot := policy.Snapshot{Account: r.snapshot.Account, Cloud: r.snapshot.Cloud, Networks: map[string]policy.Network{}}
+	entities := map[string]*policy.Entity{} // Pages that shift can list one twice.
+	for _, s := range r.services {
+		if s.listing == nil {
+			snapshot.VMsUnknown = snapshot.VMsUnknown || s.VMs
+			snapshot.ServicesUnknown = true
+			continue
+		}
+		for _, network := range s.listing.Networks {
+			snapshot.Networks[network.ID] = network
+		}
+		for _, e := range s.listing.Entities {
+			entities[e.ID] = e
+		}
+	}
+	snapshot.Entities = slices.SortedFunc(maps.Values(entities), func(a, b *policy.Entity) int { return strings.Compare(a.ID, b.ID) })
+	r.snapshot = snapshot
+}
+
+// Snapshot returns what is known of the account, without the firewall's records.
+func (r *Reader) Snapshot() policy.Snapshot { return r.snapshot }
+
+// Failures lists the services whose last read failed.
+func (r *Reader) Failures() (failures []Failure) {
+	for _, s := range r.services {
+		if s.failure != nil {
+			failures = append(failures, Failure{VMs: s.VMs, Finding: cloudv1.Finding{
+				Reason: s.failure.Reason, Message: "Cannot read " + s.Name + ". " + s.failure.Message,
+			}})
+		}
+	}
+	return failures
+}
