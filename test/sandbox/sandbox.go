@@ -83,11 +83,16 @@ type Sandbox struct {
 // until Stop is called or this process ends. After an error, nothing is left
 // running and the logs remain.
 func Start(ctx context.Context, o Options) (*Sandbox, error) {
+	return start(ctx, o, (*Sandbox).startAll)
+}
+
+// start prepares a sandbox and takes the given steps in it.
+func start(ctx context.Context, o Options, steps func(*Sandbox, context.Context) error) (*Sandbox, error) {
 	s, err := prepare(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.whileHealthy(ctx, s.start); err != nil {
+	if err := s.whileHealthy(ctx, func(ctx context.Context) error { return steps(s, ctx) }); err != nil {
 		_ = s.Stop() // It could only repeat err.
 		return nil, err
 	}
@@ -118,8 +123,8 @@ func prepare(ctx context.Context, o Options) (*Sandbox, error) {
 	return s, nil
 }
 
-// start runs each step as soon as those that it needs are done.
-func (s *Sandbox) start(ctx context.Context) error {
+// startAll runs each step as soon as those that it needs are done.
+func (s *Sandbox) startAll(ctx context.Context) error {
 	g, ctx := errgroup.WithContext(ctx)
 	// step returns a function that waits for the step and returns its error.
 	step := func(run func(context.Context) error, needs ...func() error) func() error {

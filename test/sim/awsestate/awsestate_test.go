@@ -1,18 +1,15 @@
 package awsestate_test
 
 import (
-	"bufio"
-	"io"
 	"net/http/httptest"
 	"net/netip"
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/selvage-project/selvage/test/sandbox"
 	"github.com/selvage-project/selvage/test/sim/awsestate"
 	"github.com/selvage-project/selvage/test/sim/awsreach"
 	"github.com/selvage-project/selvage/test/sim/awssim"
@@ -36,26 +33,10 @@ func TestOnSimulator(t *testing.T) {
 }
 
 func TestOnMoto(t *testing.T) {
-	buildAndEdit(t, awsestate.Target{Endpoint: startMoto(t), Region: region, Credentials: motoKey})
-}
-
-func startMoto(t *testing.T) string {
-	program, err := exec.LookPath("moto_server")
-	if err != nil {
-		t.Skip("moto_server is not on PATH")
-	}
-	cmd := exec.CommandContext(t.Context(), program, "--host", "127.0.0.1", "--port", "0")
-	log := must(cmd.StderrPipe())
-	check(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // The test's context kills it.
-	for lines := bufio.NewScanner(log); lines.Scan(); {
-		if _, url, ok := strings.Cut(lines.Text(), "Running on "); ok {
-			go func() { _, _ = io.Copy(io.Discard, log) }()
-			return url
-		}
-	}
-	t.Fatal("moto exited before it listened")
-	return ""
+	url, stop, err := sandbox.StartMoto(t.Context(), t.TempDir())
+	check(t, err)
+	defer stop()
+	buildAndEdit(t, awsestate.Target{Endpoint: url, Region: region, Credentials: motoKey})
 }
 
 // buildAndEdit uses every method of an estate, and judges each by what then flows.
