@@ -1,0 +1,3 @@
+// Package aws runs the conformance suite on the AWS plugin, against the strict
+// simulator and against moto, and tests what only AWS has.
+package aws
