@@ -179,6 +179,9 @@ func (w *World) survives() bool {
 	return w.callsLeft >= 0
 }
 
+// Wake tells the running provider that objects have changed, and does not wait.
+func (w *World) Wake() { w.fleet.TermsChanged() }
+
 // Poll makes every account poll and act on what it finds, once.
 func (w *World) Poll() {
 	w.T.Helper()
@@ -194,7 +197,7 @@ func (w *World) Poll() {
 	for _, name := range names {
 		w.fleet.ConfigChanged(name)
 	}
-	w.fleet.TermsChanged()
+	w.Wake()
 	deadline := time.After(10 * time.Minute)
 	for {
 		done := true

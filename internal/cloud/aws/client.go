@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -51,6 +52,19 @@ func (p Plugin) sdkConfig(config cloud.Config) (aws.Config, error) {
 	}
 	sdk.HTTPClient = client
 	return sdk, nil
+}
+
+// readOnlyBodies hides the WriteTo method of the SDK's request bodies. The SDK
+// closes a body when the response starts. If net/http is only then checking for
+// the body's end, WriteTo fails and the connection drops in mid-response, which
+// leaves the outcome of a write unknown.
+type readOnlyBodies struct{ aws.HTTPClient }
+
+func (c readOnlyBodies) Do(r *http.Request) (*http.Response, error) {
+	if r.Body != nil && r.Body != http.NoBody {
+		r.Body = struct{ io.ReadCloser }{r.Body}
+	}
+	return c.HTTPClient.Do(r)
 }
 
 func retryer(retryable ...retry.IsErrorRetryable) aws.Retryer {

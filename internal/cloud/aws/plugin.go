@@ -45,6 +45,7 @@ func (p Plugin) Connect(ctx context.Context, config cloud.Config) (*cloud.Sessio
 	if sdk.Credentials, err = signIn(ctx, sdk, config); err != nil {
 		return nil, err
 	}
+	sdk.HTTPClient = readOnlyBodies{sdk.HTTPClient}
 	identity, err := sts.NewFromConfig(sdk).GetCallerIdentity(ctx, nil)
 	if err != nil {
 		return nil, explain(err)

@@ -8,12 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"github.com/selvage-project/selvage/test/sim/pipenet"
 )
 
 // A Target is one region of one account in a local stand-in for AWS.
@@ -29,6 +32,9 @@ type Target struct {
 func (t Target) Config() (aws.Config, error) {
 	if t.Endpoint == "" || t.Region == "" || !t.Credentials.HasKeys() {
 		return aws.Config{}, errors.New("a target needs an endpoint, a region and credentials")
+	}
+	if t.HTTPClient == nil {
+		t.HTTPClient = &http.Client{Transport: pipenet.Buffered(http.DefaultTransport)}
 	}
 	return aws.Config{
 		BaseEndpoint: &t.Endpoint,

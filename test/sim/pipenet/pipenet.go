@@ -30,17 +30,19 @@ func Serve(h http.Handler) (client *http.Client, stop func()) {
 	var serving sync.WaitGroup
 	// Serve fails only once it is closed, and closing a pipe cannot fail.
 	serving.Go(func() { _ = server.Serve(l) })
-	return &http.Client{Transport: buffered{transport}}, func() {
+	return &http.Client{Transport: Buffered(transport)}, func() {
 		_ = server.Close()
 		serving.Wait()
 		transport.CloseIdleConnections()
 	}
 }
 
-// buffered reads a request's body before sending it. The AWS SDK closes the body
-// as soon as a response starts, and a pipe is fast enough for that to happen
-// while the transport still checks for the body's end. The transport would then
-// drop the connection in mid-response.
+// Buffered reads a request's body before sending it. The AWS SDK closes the body
+// as soon as a response starts, and a local server is fast enough for that to
+// happen while the transport still checks for the body's end. The transport
+// would then drop the connection in mid-response.
+func Buffered(transport http.RoundTripper) http.RoundTripper { return buffered{transport} }
+
 type buffered struct{ http.RoundTripper }
 
 func (b buffered) RoundTrip(r *http.Request) (*http.Response, error) {
