@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -69,11 +70,14 @@ func (h *history) run() {
 	events := []func(){
 		h.apply, h.apply, h.apply, h.retag, h.retag, h.launch, h.remove, h.regrant, h.tamper, h.editFirewall, h.terminate, h.addNIC, h.kill,
 	}
+	lag := rapid.SampledFrom([]time.Duration{0, 10 * time.Second}).Draw(h.t, "lag")
 	h.apply()
 	for range 3 + rapid.IntRange(0, 7).Draw(h.t, "more changes") {
 		for range rapid.IntRange(1, 3).Draw(h.t, "events") {
 			events[rapid.IntRange(0, len(events)-1).Draw(h.t, "event")]()
 		}
+		// The events are visible at once, and the provider's own writes lag.
+		h.Simulator().Degrade(0, lag)
 		h.Settle()
 		h.Killed()
 		h.overflowed = h.ExpectPolicies() > 0 || h.overflowed

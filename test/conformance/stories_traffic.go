@@ -230,6 +230,22 @@ var aWayBack = []story{
 }
 
 var crashSafe = []story{
+	{name: "ARestartDoesNotTrustALaggingRead", simulated: true, tell: func(w *World) {
+		threeTiers(w)
+		// A read may show any recent state, so only some tries meet a harmful one.
+		for range 10 {
+			w.Grant("a", exclusive)
+			w.Settle()
+			w.Simulator().Degrade(0, 10*time.Second)
+			w.Apply("a", "db", Admit("db", 5432, FromApp("web")))
+			w.Poll()
+			w.Stop()
+			w.DeleteAll()
+			w.Settle()
+			w.expectRemaining(0)
+			w.ExpectNoMarks()
+		}
+	}},
 	{name: "ThrottledAndLagging", simulated: true, tell: func(w *World) {
 		w.EnforceDB(exclusive)
 		clean := len(w.Cloud.Marks())

@@ -28,8 +28,31 @@ func (s *scheduler) adopt() {
 	}
 }
 
+// record returns the tags that a NIC should have while it has groups of ours.
 func (s *scheduler) record(t *target) map[string]string {
-	return recordTags(s.owner, t.member.Namespace, t.member.Grant, t.cohort.record)
+	namespace, grant := t.member.Namespace, t.member.Grant
+	if len(t.cohort.bundle) == 0 && t.cohort.layout == nil && t.block == nil {
+		// All that it has is peer groups. One of a former tenant can outlast the
+		// present grant, so it goes on the record of the grant that needs it.
+		for _, id := range t.marks {
+			if n := s.dependant(id); n != nil && n.tags[tagNamespace] != t.member.Namespace {
+				namespace, grant = n.tags[tagNamespace], n.tags[tagGrant]
+			}
+		}
+	}
+	return recordTags(s.owner, namespace, grant, t.cohort.record)
+}
+
+// dependant returns a NIC of a peer group's namespace whose rules refer to it.
+func (s *scheduler) dependant(id string) *nic {
+	for _, referrer := range s.referrers[id] {
+		for _, n := range s.holders[referrer] {
+			if n.tags[tagNamespace] == s.groups[id].namespace() {
+				return n
+			}
+		}
+	}
+	return nil
 }
 
 // writeRecords tags every NIC that is to have groups of ours, before it gets any.
