@@ -2,14 +2,15 @@
 GO = $(if $(shell command -v go),go,$(error Go is not on PATH: install Go 1.26 or later))
 
 # A first run also downloads and compiles the sandbox's tools.
-E2E_FLAGS = -count=1 -timeout=60m
+# The tests mostly wait for polls, so more of them run at once than there are cores.
+E2E_FLAGS = -count=1 -timeout=60m -parallel=8
 
 ifdef NETPOL_CASES
 export SELVAGE_NETPOL_CASES := $(shell cd '$(NETPOL_CASES)' 2>/dev/null && pwd)
 $(if $(SELVAGE_NETPOL_CASES),,$(error NETPOL_CASES: $(NETPOL_CASES) is not a folder))
 endif
 
-.PHONY: help generate lint test unit e2e demo sandbox sandbox-down
+.PHONY: help generate lint test unit e2e histories demo sandbox sandbox-down
 
 help: ## List the targets.
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-14s%s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -29,6 +30,9 @@ unit: ## Run every test but the end-to-end ones.
 
 e2e: ## Run the end-to-end tests verbosely. RUN=<regexp> picks some.
 	$(GO) test $(E2E_FLAGS) -v -run '$(value RUN)' ./test/e2e/...
+
+histories: ## Check many random histories on each cloud. N=2000 and SEED=1 pick them.
+	$(GO) test -count=1 -timeout=0 -v -run TestHistories $(sort $(dir $(wildcard ./test/conformance/*/*_test.go))) -rapid.checks=$(or $(N),2000) -rapid.seed=$(or $(SEED),1)
 
 demo: ## Enforce the example policies on a local AWS and show who can reach whom.
 	@$(GO) run ./test/demo
