@@ -68,14 +68,43 @@ func (l *loop) refuse(account *cloudv1.CloudProviderAccount, objects *Objects) *
 	return nil
 }
 
-// duplicates reports whether an older account covers some of the same ground.
+// duplicates reports whether another account holds a region that this one
+// names. If both came to hold it at once, the older keeps it.
 func (l *loop) duplicates(account, other *cloudv1.CloudProviderAccount) bool {
+	theirs := other.Status.AtProvider
+	if other.UID == account.UID || other.Spec.ForProvider.Provider != account.Spec.ForProvider.Provider ||
+		theirs.AccountID != l.session.AccountID || theirs.Endpoint != l.config.Provider.Endpoint {
+		return false
+	}
 	older := cmp.Or(other.CreationTimestamp.Compare(account.CreationTimestamp.Time), cmp.Compare(other.Name, account.Name)) < 0
-	ours, theirs := account.Spec.ForProvider, other.Spec.ForProvider
-	shareRegion := len(ours.Regions) == 0 || len(theirs.Regions) == 0 ||
-		slices.ContainsFunc(ours.Regions, func(region string) bool { return slices.Contains(theirs.Regions, region) })
-	return older && shareRegion && ours.Provider == theirs.Provider &&
-		other.Status.AtProvider.AccountID == l.session.AccountID && other.Status.AtProvider.Endpoint == l.config.Provider.Endpoint
+	return overlap(regionsOf(account), theirs.Regions) && (older || !overlap(account.Status.AtProvider.Regions, theirs.Regions))
+}
+
+// regionsOf returns the regions that an account names.
+func regionsOf(account *cloudv1.CloudProviderAccount) []string {
+	if len(account.Spec.ForProvider.Regions) == 0 {
+		return []string{cloud.AllRegions}
+	}
+	return account.Spec.ForProvider.Regions
+}
+
+func overlap(as, bs []string) bool {
+	return slices.ContainsFunc(as, func(a string) bool {
+		return slices.ContainsFunc(bs, func(b string) bool { return a == b || a == cloud.AllRegions || b == cloud.AllRegions })
+	})
+}
+
+// claim returns what the account's status should say that it is and holds.
+func (l *loop) claim(account *cloudv1.CloudProviderAccount, refusal *cloudv1.Finding) cloudv1.AccountObservation {
+	was := account.Status.AtProvider
+	claim := cloudv1.AccountObservation{AccountID: was.AccountID, Endpoint: was.Endpoint, Regions: was.Regions, Services: l.reader.EverRead()}
+	switch {
+	case refusal == nil:
+		claim.AccountID, claim.Endpoint, claim.Regions = l.session.AccountID, l.config.Provider.Endpoint, regionsOf(account)
+	case refusal.Reason == cloudv1.ReasonDuplicateAccount && l.newcomer && !l.writer.Wrote():
+		claim.Regions = nil // It lost a race, and has nothing in the cloud to answer for.
+	}
+	return claim
 }
 
 // cleared reports whether what kept the last poll from reading has gone.

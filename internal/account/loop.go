@@ -39,6 +39,8 @@ type loop struct {
 	connection
 	reader *inventory.Reader
 	writer *enforce.Writer
+	// newcomer says that the account held no region when the loop began.
+	newcomer bool
 	// finished holds the deleted grants that were told that they may go.
 	finished map[types.UID]bool
 
@@ -60,7 +62,8 @@ func newLoop(f *Fleet, a *cloudv1.CloudProviderAccount) *loop {
 	log := f.Log.WithValues("account", a.Name)
 	return &loop{
 		fleet: f, name: a.Name, uid: a.UID, log: log, wake: make(signal, 1), stretch: 1,
-		reader:   inventory.NewReader(a.Name, a.Spec.ForProvider.Provider),
+		reader:   inventory.NewReader(a.Name, a.Spec.ForProvider.Provider, a.Status.AtProvider.Services),
+		newcomer: len(a.Status.AtProvider.Regions) == 0,
 		writer:   enforce.NewWriter(string(a.UID), f.ReadLag, f.started, log),
 		finished: map[types.UID]bool{},
 		backoff:  workqueue.NewTypedItemExponentialFailureRateLimiter[retryKind](time.Second, time.Minute),

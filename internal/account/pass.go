@@ -72,8 +72,9 @@ func (p *pass) halt() *cloudv1.Finding {
 	if meta.IsPaused(p.account) {
 		paused = findingf(cloudv1.ReasonPaused, "Account %q is paused. Remove its %s annotation to resume.", p.name, meta.AnnotationKeyReconciliationPaused)
 	}
-	if p.account.Status.AtProvider.AccountID == "" {
-		// Until status names the cloud account, a swap of credentials would go unseen.
+	if !slices.Equal(p.account.Status.AtProvider.Regions, regionsOf(p.account)) {
+		// Until status holds its claim, neither a swap of credentials nor a second
+		// account would be seen.
 		unpinned = findingf(cloudv1.ReasonPending, "Account %q is being set up.", p.name)
 	}
 	return cmp.Or(p.refuse(p.account, p.objects), p.refusal, paused, unpinned)

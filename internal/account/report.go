@@ -89,10 +89,7 @@ func (p *pass) report(result *enforce.Result, halt *cloudv1.Finding) *Report {
 
 func (r *reporter) reportAccount() {
 	s := Status{UID: r.uid, Generation: r.account.Generation, NotReady: cmp.Or(r.refuse(r.account, r.objects), r.refusal)}
-	s.AccountID, s.Endpoint = r.account.Status.AtProvider.AccountID, r.account.Status.AtProvider.Endpoint
-	if r.session != nil && (s.AccountID == "" || s.AccountID == r.session.AccountID) {
-		s.AccountID, s.Endpoint = r.session.AccountID, r.config.Provider.Endpoint
-	}
+	s.AccountObservation = r.claim(r.account, s.NotReady)
 	for _, e := range r.Snapshot.Entities {
 		if e.Kind == policy.VM && !e.Gone {
 			s.VMs++
@@ -163,7 +160,7 @@ func (r *reporter) reportObjects(halt *cloudv1.Finding) {
 // waiting says why a deletion in a namespace cannot finish, if it cannot.
 func (r *reporter) waiting(namespace string, obstacle *cloudv1.Finding) *cloudv1.Finding {
 	// An account that was never let in has nothing to clean up.
-	if r.account.Status.AtProvider.AccountID == "" || obstacle != nil && obstacle.Reason == cloudv1.ReasonDuplicateAccount {
+	if len(r.account.Status.AtProvider.Regions) == 0 && len(r.Status.Regions) == 0 {
 		return nil
 	}
 	if f, ok := r.result.Unsettled[namespace]; ok {

@@ -36,7 +36,7 @@ func (p *pass) applyAll(ctx context.Context) (tried bool) {
 	for _, r := range p.sorted() {
 		first, trusted := true, r.trusted()
 		for _, n := range p.networks {
-			if n.region != r || !p.writable(n) || !trusted || p.unfinished {
+			if n.region != r || !p.writable(n) || !trusted {
 				continue
 			}
 			if first {
@@ -70,7 +70,8 @@ func (p *pass) apply(ctx context.Context, n *network) {
 			if cause != nil {
 				break
 			}
-			if p.unfinished = ctx.Err() != nil || p.Superseded() || time.Since(n.readEnd) > usableFor; p.unfinished {
+			if ctx.Err() != nil || p.Superseded() || time.Since(n.readEnd) > usableFor {
+				p.unfinished = true
 				return
 			}
 			if cause = p.write(ctx, n, task, change); cause == nil && len(task.NICs) > 0 && drifted[task.NICs[0]] {
@@ -89,7 +90,7 @@ func (p *pass) apply(ctx context.Context, n *network) {
 
 func (p *pass) write(ctx context.Context, n *network, task *cloud.Task, change cloud.Change) *cloud.Error {
 	err := n.state.Apply(ctx, change)
-	p.lastWrite = time.Now()
+	p.lastWrite, p.wrote = time.Now(), true
 	log := p.log.WithValues("region", n.name, "network", n.request.Network.ID, "namespace", task.Namespace, "change", change.String())
 	if err == nil {
 		log.Info("Wrote to the cloud")
@@ -98,7 +99,7 @@ func (p *pass) write(ctx context.Context, n *network, task *cloud.Task, change c
 	cause := cloud.Explain(err)
 	log.Info("Cannot write to the cloud", "reason", cause.Reason, "error", cause.Message)
 	if !cause.Refused {
-		n.settled = p.lastWrite.Add(p.readLag)
+		n.settled, n.doubted[task.Namespace] = p.lastWrite.Add(p.readLag), true
 	}
 	return cause
 }

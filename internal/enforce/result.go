@@ -56,17 +56,7 @@ func (p *pass) result() *Result {
 		r.reportObserved(n)
 	}
 	for _, region := range p.sorted() {
-		r.Failed = r.Failed || p.failed[region]
-		if !region.trusted() && region.settled.After(time.Now()) {
-			r.Due = earliest(r.Due, region.settled)
-		} else if !region.trusted() && region.state != nil && !p.failed[region] && p.Halt == nil {
-			r.Due = time.Now()
-		}
-		if !region.trusted() || region.readFailure != nil {
-			for namespace := range p.Namespaces {
-				r.unsettle(namespace, p.obstacle(region))
-			}
-		}
+		p.reportRegion(r, region)
 	}
 	for _, m := range p.resolution.Members {
 		if region := p.regionOf(m); (region == nil || region.state == nil) && m.Class != nil {
@@ -79,6 +69,29 @@ func (p *pass) result() *Result {
 		}
 	}
 	return r
+}
+
+// reportRegion says what follows from doubts about a region's state.
+func (p *pass) reportRegion(r *Result, region *region) {
+	for namespace := range p.Namespaces {
+		if region.readFailure != nil || region.doubted == nil || region.doubted[namespace] {
+			r.unsettle(namespace, p.obstacle(region))
+		}
+	}
+	r.Failed = r.Failed || p.failed[region] || len(region.doubted) > 0
+	if region.trusted() || region.state == nil || region.readFailure != nil || p.Halt != nil {
+		return
+	}
+	// Work that has failed waits for its back-off, and other work only for trust.
+	heldUp := func(task *cloud.Task) bool {
+		_, failed := region.failures.byNamespace[task.Namespace]
+		return len(task.Changes) > 0 && !failed
+	}
+	if region.doubted == nil || slices.ContainsFunc(p.networks, func(n *network) bool {
+		return n.region == region && len(n.rivals) == 0 && slices.ContainsFunc(n.plan.Tasks, heldUp)
+	}) {
+		r.Due = earliest(r.Due, region.settled)
+	}
 }
 
 // obstacle says why work in a region was not tried.

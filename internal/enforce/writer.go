@@ -36,6 +36,7 @@ type Writer struct {
 	regions map[string]*region
 	// lastWrite is when this account may last have been written to.
 	lastWrite time.Time
+	wrote     bool
 	holds     holds
 }
 
@@ -51,6 +52,9 @@ type region struct {
 	// settled is when reads are sure to show every write that state cannot
 	// know of. No write is based on a read that began earlier.
 	settled time.Time
+	// doubted holds the namespaces that those writes were for. It is nil if they
+	// could have been for any.
+	doubted map[string]bool
 	// failures is what went wrong when a plan was last applied.
 	failures failures
 }
@@ -93,6 +97,9 @@ func (r *region) observe(ctx context.Context) {
 	}
 	r.previous, r.state = r.state, state
 	r.readStart, r.readEnd, r.readFailure = start, time.Now(), nil
+	if r.trusted() {
+		r.doubted = map[string]bool{}
+	}
 }
 
 // Records returns the firewalls' records, and whether all have been read.
@@ -107,6 +114,9 @@ func (w *Writer) Records() (records map[string]policy.Record, complete bool) {
 	}
 	return records, complete
 }
+
+// Wrote reports whether this writer has ever tried to write.
+func (w *Writer) Wrote() bool { return w.wrote }
 
 // Failures lists the firewalls whose last read failed.
 func (w *Writer) Failures() (findings []cloudv1.Finding) {

@@ -23,6 +23,8 @@ const concurrentReads = 8
 type Reader struct {
 	services []*reading
 	snapshot policy.Snapshot
+	// everRead names the services that this reader or an earlier one has read.
+	everRead []string
 }
 
 type reading struct {
@@ -39,9 +41,10 @@ type Failure struct {
 	VMs bool
 }
 
-// NewReader returns a reader that knows nothing of its account yet.
-func NewReader(account string, provider cloudv1.Provider) *Reader {
-	return &Reader{snapshot: policy.Snapshot{Account: account, Cloud: provider, VMsUnknown: true, ServicesUnknown: true}}
+// NewReader returns a reader that knows nothing of its account yet, but for
+// which services an earlier reader's EverRead named.
+func NewReader(account string, provider cloudv1.Provider, everRead []string) *Reader {
+	return &Reader{everRead: everRead, snapshot: policy.Snapshot{Account: account, Cloud: provider, VMsUnknown: true, ServicesUnknown: true}}
 }
 
 // Read lists the services, and forgets any others.
@@ -72,10 +75,17 @@ func (r *Reader) Read(ctx context.Context, services []cloud.Service) {
 func (r *Reader) assemble() {
 	snapshot := policy.Snapshot{Account: r.snapshot.Account, Cloud: r.snapshot.Cloud, Networks: map[string]policy.Network{}}
 	entities := map[string]*policy.Entity{} // Pages that shift can list one twice.
+	var everRead []string
 	for _, s := range r.services {
+		readBefore := slices.Contains(r.everRead, s.Name)
+		if s.listing != nil || readBefore {
+			everRead = append(everRead, s.Name)
+		}
 		if s.listing == nil {
+			// No rule can rest on a service that the credentials could never read.
+			withheld := !s.VMs && !readBefore && s.failure.Reason == cloudv1.ReasonAccessDenied
 			snapshot.VMsUnknown = snapshot.VMsUnknown || s.VMs
-			snapshot.ServicesUnknown = true
+			snapshot.ServicesUnknown = snapshot.ServicesUnknown || !withheld
 			continue
 		}
 		for _, network := range s.listing.Networks {
@@ -86,8 +96,11 @@ func (r *Reader) assemble() {
 		}
 	}
 	snapshot.Entities = slices.SortedFunc(maps.Values(entities), func(a, b *policy.Entity) int { return strings.Compare(a.ID, b.ID) })
-	r.snapshot = snapshot
+	r.snapshot, r.everRead = snapshot, everRead
 }
+
+// EverRead names the services that have been read at some time.
+func (r *Reader) EverRead() []string { return r.everRead }
 
 // Snapshot returns what is known of the account, without the firewall's records.
 func (r *Reader) Snapshot() policy.Snapshot { return r.snapshot }

@@ -13,7 +13,7 @@ import (
 // peers is what one allow admits, as seen from one network.
 type peers struct {
 	addresses *netipx.IPSet
-	// unknown says that more peers may live in an account that is not yet read.
+	// unknown says that there may be more, as in an account that is not yet read.
 	unknown  bool
 	findings []Finding
 }
@@ -38,6 +38,7 @@ func (r *resolver) peersOf(a *allow, network Network) *peers {
 			}
 		}
 	}
+	search.addShared()
 	search.addresses = build(&search.set)
 	r.peers[key] = &search.peers
 	return &search.peers
@@ -64,6 +65,8 @@ type peerSearch struct {
 	allow   *allow
 	network Network
 	set     netipx.IPSetBuilder
+	// sharers holds the peers that have shared NICs.
+	sharers []*Holding
 }
 
 // in adds the peers that one namespace holds in one account.
@@ -89,7 +92,33 @@ func (s *peerSearch) add(h *Holding) {
 	if h.Unaddressed != "" {
 		s.report(cloudv1.ReasonPeerLeftOut, "Peer %s is left out: %s", h.Name, h.Unaddressed)
 	}
-	for _, nic := range h.NICs {
+	if len(h.Shared) > 0 {
+		s.sharers = append(s.sharers, h)
+	}
+	s.addNICs(h, h.NICs...)
+}
+
+// addShared admits a shared NIC if it is a peer's whoever it belongs to.
+// Otherwise it is unknown, so that a new database does not cut off an old one.
+func (s *peerSearch) addShared() {
+	stranger := func(id string) bool {
+		return !slices.ContainsFunc(s.sharers, func(h *Holding) bool { return h.ID == id })
+	}
+	for _, h := range s.sharers {
+		for _, nic := range h.Shared {
+			if !slices.ContainsFunc(nic.Owners, stranger) {
+				s.addNICs(h, nic.NIC)
+				continue
+			}
+			s.unknown = true
+			s.report(cloudv1.ReasonPeersUnknown,
+				"The address of peer %s cannot be told from that of a service which is not a peer. Rules that could be its own stay, and none is added. Select both, or use an ipBlock.", h.Name)
+		}
+	}
+}
+
+func (s *peerSearch) addNICs(h *Holding, nics ...NIC) {
+	for _, nic := range nics {
 		for _, address := range nic.Addresses {
 			inside := func(p netip.Prefix) bool { return p.Contains(address) }
 			if nic.Network != s.network.ID && slices.ContainsFunc(s.network.Prefixes, inside) {

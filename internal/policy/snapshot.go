@@ -50,6 +50,15 @@ type Entity struct {
 	Skip string
 	// Unaddressed, if set, says why this service's addresses cannot be told.
 	Unaddressed string
+	// Shared holds NICs that may be this service's or another's.
+	Shared []SharedNIC
+}
+
+// A SharedNIC belongs to one of several services, and the cloud does not say which.
+type SharedNIC struct {
+	NIC
+	// Owners holds the ID of each service that it may belong to.
+	Owners []string
 }
 
 // String names the entity as messages do.

@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -71,7 +72,7 @@ func (c *cluster) receive(r *account.Report) (changed bool) {
 	c.reports[r.Account], c.reported[r.Account] = r, c.polls[r.Account]
 	c.repairs += len(r.Repairs)
 	for i := range c.objects.Accounts {
-		if a := &c.objects.Accounts[i]; a.UID == r.Status.UID && a.Status.AtProvider.AccountID != r.Status.AccountID {
+		if a := &c.objects.Accounts[i]; a.UID == r.Status.UID && !reflect.DeepEqual(a.Status.AtProvider, r.Status.AccountObservation) {
 			a.Status.AtProvider, changed = r.Status.AccountObservation, true
 		}
 	}

@@ -96,9 +96,14 @@ func (w *World) Remaining() (n int) {
 
 // EditAccount changes the site's account object.
 func (s *Site) EditAccount(change func(*cloudv1.CloudProviderAccount)) {
-	s.world.edit(func(c *cluster) {
+	s.world.EditNamedAccount(s.Name, change)
+}
+
+// EditNamedAccount changes an account object.
+func (w *World) EditNamedAccount(name string, change func(*cloudv1.CloudProviderAccount)) {
+	w.edit(func(c *cluster) {
 		for i := range c.objects.Accounts {
-			if a := c.objects.Accounts[i].DeepCopy(); a.Name == s.Name {
+			if a := c.objects.Accounts[i].DeepCopy(); a.Name == name {
 				change(a)
 				c.objects.Accounts[i] = *a
 			}

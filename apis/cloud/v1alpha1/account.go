@@ -122,6 +122,18 @@ type AccountObservation struct {
 	// +optional
 	Endpoint string `json:"endpoint,omitempty"`
 
+	// Regions lists the regions that the account holds. No other account with
+	// the same ID and endpoint may name one of them.
+	// +optional
+	// +listType=atomic
+	Regions []string `json:"regions,omitempty"`
+
+	// Services lists the services that have ever been read. One that has not, and
+	// that the credentials may not read, counts as empty.
+	// +optional
+	// +listType=atomic
+	Services []string `json:"services,omitempty"`
+
 	// VMs counts the account's VMs, whether or not a grant covers them.
 	// +optional
 	VMs int32 `json:"vms"`

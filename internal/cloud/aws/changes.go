@@ -94,7 +94,7 @@ type verb string
 const (
 	authorize  verb = "authorize"
 	revoke     verb = "revoke"
-	redescribe verb = "describe"
+	redescribe verb = "update descriptions"
 )
 
 // editRules changes rules of one direction in one group.
@@ -145,15 +145,30 @@ func (c *editRules) send(ctx context.Context, s *state) (err error) {
 	case c.verb == authorize:
 		_, err = s.ec2.AuthorizeSecurityGroupEgress(ctx, &ec2.AuthorizeSecurityGroupEgressInput{GroupId: id, IpPermissions: permissions}, write)
 	case c.verb == revoke && in:
-		_, err = s.ec2.RevokeSecurityGroupIngress(ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: id, IpPermissions: permissions}, write)
+		var out *ec2.RevokeSecurityGroupIngressOutput
+		if out, err = s.ec2.RevokeSecurityGroupIngress(ctx, &ec2.RevokeSecurityGroupIngressInput{GroupId: id, IpPermissions: permissions}, write); err == nil {
+			err = c.unmatched(out.UnknownIpPermissions)
+		}
 	case c.verb == revoke:
-		_, err = s.ec2.RevokeSecurityGroupEgress(ctx, &ec2.RevokeSecurityGroupEgressInput{GroupId: id, IpPermissions: permissions}, write)
+		var out *ec2.RevokeSecurityGroupEgressOutput
+		if out, err = s.ec2.RevokeSecurityGroupEgress(ctx, &ec2.RevokeSecurityGroupEgressInput{GroupId: id, IpPermissions: permissions}, write); err == nil {
+			err = c.unmatched(out.UnknownIpPermissions)
+		}
 	case in:
 		_, err = s.ec2.UpdateSecurityGroupRuleDescriptionsIngress(ctx, &ec2.UpdateSecurityGroupRuleDescriptionsIngressInput{GroupId: id, IpPermissions: permissions}, write)
 	default:
 		_, err = s.ec2.UpdateSecurityGroupRuleDescriptionsEgress(ctx, &ec2.UpdateSecurityGroupRuleDescriptionsEgressInput{GroupId: id, IpPermissions: permissions}, write)
 	}
 	return err
+}
+
+// unmatched turns rules that a revoke did not find into the error that they
+// are everywhere but in a default VPC, where the call succeeds.
+func (c *editRules) unmatched(rules []types.IpPermission) error {
+	if len(rules) == 0 {
+		return nil
+	}
+	return unknownOutcome("EC2 did not find a rule to revoke in %s.", c.name)
 }
 
 func (c *editRules) replay(s *state) {

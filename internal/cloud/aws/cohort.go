@@ -81,6 +81,8 @@ func (p *planner) changeable(m *policy.Member, n *nic) bool {
 		return refuse(cloudv1.ReasonPending, "EC2 does not list %s of %s, or one of its groups, yet.", m.ID, m)
 	case n.managed:
 		return refuse(cloudv1.ReasonSkipped, "%s of %s is skipped: an AWS service manages it.", m.ID, m)
+	case m.Holding != nil && n.instance != m.Holding.ID:
+		return refuse(cloudv1.ReasonPending, "%s is no longer attached to %s. The next poll decides what it gets.", m.ID, m)
 	case n.tags[tagOwner] == "" && n.otherTags+len(recordKeys) > maxTags:
 		return refuse(cloudv1.ReasonQuotaExceeded, "%s of %s has %d tags, and Selvage needs room for %d more. Nothing was changed. Remove some.",
 			m.ID, m, n.otherTags, len(recordKeys))
@@ -189,7 +191,9 @@ func (p *planner) displace(c *cohort) {
 			})
 		}
 		for r := range p.groups[id].rules {
-			if !m.Class.Isolated[r.direction] && !m.Keep[r.direction] {
+			// EC2 keeps a reference to a deleted group, but would refuse a copy of it.
+			dangling := r.group != "" && r.account == "" && p.groups[r.group] == nil
+			if !m.Class.Isolated[r.direction] && !m.Keep[r.direction] && !dangling {
 				r.prefix = r.prefix.Masked()
 				c.wanted.add(r, "(copy of "+id+")")
 			}

@@ -67,12 +67,14 @@ func (n namedFailures) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	if err == nil {
 		return value, nil
 	}
-	if cause := explain(err); cause.Reason == cloudv1.ReasonThrottled {
-		return value, cause
-	} else if strings.HasPrefix(action(err), "sts:") {
+	switch cause := explain(err); {
+	case !strings.HasPrefix(action(err), "sts:"):
+		return value, invalid("The provider's pod has no AWS identity. Give its service account a role, or use a Secret.")
+	case cause.Reason == cloudv1.ReasonAccessDenied:
 		return value, invalid("The role cannot be assumed; check its ARN, its trust policy and the external ID. %s", cause.Message)
+	default:
+		return value, cloud.Refusalf(cause.Reason, "%s", cause.Message)
 	}
-	return value, invalid("The provider's pod has no AWS identity. Give its service account a role, or use a Secret.")
 }
 
 // A credentialsFile is a key pair and the roles to assume with it, in order.

@@ -14,7 +14,7 @@ import (
 )
 
 // databases lists RDS instances. Their interfaces do not say whose they are, so
-// a database gets one only if no other database could own it.
+// one that several databases could own is shared between them.
 func (r *region) databases(ctx context.Context) (cloud.Listing, error) {
 	instances, err := all(ctx, rds.NewDescribeDBInstancesPaginator(r.rds, &rds.DescribeDBInstancesInput{}),
 		func(page *rds.DescribeDBInstancesOutput) []rdstypes.DBInstance { return page.DBInstances })
@@ -32,21 +32,22 @@ func (r *region) databases(ctx context.Context) (cloud.Listing, error) {
 	}
 	for _, eni := range enis {
 		var owners []*policy.Entity
+		shared := policy.SharedNIC{NIC: nicOf(eni)}
 		for i := range instances {
 			if couldOwn(&instances[i], eni) {
-				owners = append(owners, out.Entities[i])
+				owners, shared.Owners = append(owners, out.Entities[i]), policy.UnionNames(shared.Owners, []string{out.Entities[i].ID})
 			}
 		}
 		for _, db := range owners {
 			if len(owners) == 1 {
-				db.NICs = append(db.NICs, nicOf(eni))
+				db.NICs = append(db.NICs, shared.NIC)
 			} else {
-				db.Unaddressed = "its address cannot be told from another database's in the same zone. Give it a security group of its own, or use an ipBlock."
+				db.Shared = append(db.Shared, shared)
 			}
 		}
 	}
 	for _, db := range out.Entities {
-		if len(db.NICs) == 0 && db.Unaddressed == "" {
+		if len(db.NICs)+len(db.Shared) == 0 {
 			db.Unaddressed = "it has no network interface yet."
 		}
 	}

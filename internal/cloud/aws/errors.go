@@ -49,6 +49,8 @@ func explain(err error) *cloud.Error {
 			"%s met a quota (%s). Raise it, or set the real quotas in the account's spec.forProvider.aws.", call, code)
 	case code == "DependencyViolation":
 		return cloud.Refusalf(cloudv1.ReasonCloudError, "%s failed: the group is still in use. Selvage keeps trying.", call)
+	case strings.HasPrefix(code, "InvalidParameter") || strings.HasSuffix(code, ".Malformed") || code == "OperationNotPermitted":
+		return cloud.Refusalf(cloudv1.ReasonCloudError, "%s failed with %s: %s", call, code, api.ErrorMessage())
 	case strings.HasPrefix(code, "Invalid"):
 		return unknownOutcome("%s failed with %s: %s", call, code, api.ErrorMessage())
 	}

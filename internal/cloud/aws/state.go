@@ -120,6 +120,13 @@ func marksOf(tags []types.Tag) (ours map[string]string, others int) {
 	return ours, others
 }
 
+// awsListWeights holds, by the end of their names, those of AWS's own prefix
+// lists that count as more than one rule. The API reports no size for them.
+var awsListWeights = map[string]int{
+	".cloudfront.origin-facing": 55, ".route53-healthchecks": 25, ".vpc-lattice": 10,
+	".s3express": 6, ".groundstation": 5, ".ec2-instance-connect": 2,
+}
+
 // weighPrefixLists reads the prefix lists if any rule uses one, as Exclusive
 // may have to copy that rule.
 func (s *state) weighPrefixLists(ctx context.Context) error {
@@ -136,8 +143,12 @@ func (s *state) weighPrefixLists(ctx context.Context) error {
 		func(page *ec2.DescribeManagedPrefixListsOutput) []types.ManagedPrefixList { return page.PrefixLists })
 	s.weights = map[string]load{}
 	for _, list := range lists {
-		// AWS's own lists report no size, and most of them count as one.
 		weight := max(1, int(aws.ToInt32(list.MaxEntries)))
+		for suffix, documented := range awsListWeights {
+			if list.MaxEntries == nil && strings.HasSuffix(aws.ToString(list.PrefixListName), suffix) {
+				weight = documented
+			}
+		}
 		if aws.ToString(list.AddressFamily) == "IPv6" {
 			s.weights[aws.ToString(list.PrefixListId)] = load{0, weight}
 		} else {

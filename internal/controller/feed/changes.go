@@ -69,7 +69,7 @@ func differ(before, after client.Object) bool {
 
 func pin(o client.Object) string {
 	if a, ok := o.(*cloudv1.CloudProviderAccount); ok {
-		return a.Status.AtProvider.AccountID + " " + a.Status.AtProvider.Endpoint
+		return fmt.Sprintln(a.Status.AtProvider.AccountID, a.Status.AtProvider.Endpoint, a.Status.AtProvider.Regions)
 	}
 	return ""
 }

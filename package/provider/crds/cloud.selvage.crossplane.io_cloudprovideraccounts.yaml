@@ -194,6 +194,22 @@ spec:
                     maxItems: 20
                     type: array
                     x-kubernetes-list-type: atomic
+                  regions:
+                    description: |-
+                      Regions lists the regions that the account holds. No other account with
+                      the same ID and endpoint may name one of them.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  services:
+                    description: |-
+                      Services lists the services that have ever been read. One that has not, and
+                      that the credentials may not read, counts as empty.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   vms:
                     description: VMs counts the account's VMs, whether or not a grant
                       covers them.
