@@ -92,6 +92,9 @@ func (r rule) permission(description *string) types.IpPermission {
 			from, to = icmpFields(r.ports)
 		}
 		p.FromPort, p.ToPort = &from, &to
+	} else if *p.IpProtocol != "-1" {
+		// EC2 ignores the ports of any other protocol, but moto fails without them.
+		p.FromPort, p.ToPort = aws.Int32(-1), aws.Int32(-1)
 	}
 	switch {
 	case r.group != "":
