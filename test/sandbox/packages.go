@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
@@ -97,6 +98,10 @@ func (s *Sandbox) unpacked(name string, pkg pkgv1.Package, revision pkgv1.Packag
 	return func(ctx context.Context) error {
 		if err := s.getRevision(ctx, name, pkg, revision); err != nil {
 			return err
+		}
+		// With no kinds to wait for, the waits that follow would all end at once.
+		if len(definedBy(revision)) == 0 {
+			return errors.Join(fmt.Errorf("package %s lists no kinds yet", name), isTrue(revision, pkgv1.TypeRevisionHealthy))
 		}
 		return isTrue(revision, pkgv1.TypeRevisionHealthy)
 	}
