@@ -1,0 +1,109 @@
+package e2e
+
+import (
+	"maps"
+	"os"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	tenantv1 "github.com/selvage-project/selvage/apis/tenant/v1alpha1"
+	"github.com/selvage-project/selvage/test/netpol"
+)
+
+// casesEnv names a folder of further NetworkPolicy cases.
+const casesEnv = "SELVAGE_NETPOL_CASES"
+
+// A caseCloud is a cloud account that can play one NetworkPolicy case.
+type caseCloud struct {
+	// launch starts a wide open VM for a workload, inside netpol.Network.
+	launch func(w *netpol.Workload, tags map[string]string)
+	// connect lets Selvage in.
+	connect func() *cloudv1.CloudProviderAccount
+	// judge reads the cloud's rules, and answers by them.
+	judge func() func(netpol.Flow) bool
+	// portless is the protocol that the cloud cannot limit by port, if any.
+	portless corev1.Protocol
+}
+
+// playCases plays the project's own cases, and those in the folder that casesEnv names.
+func playCases(t *testing.T, newCloud func(*story) caseCloud) {
+	t.Parallel()
+	for name, folder := range map[string]string{"Own": "../netpol/testdata", "Given": os.Getenv(casesEnv)} {
+		t.Run(name, func(t *testing.T) {
+			if folder == "" {
+				t.Skip("To play a folder of cases: make test NETPOL_CASES=<folder>")
+			}
+			t.Parallel()
+			cases, err := netpol.Load(os.DirFS(folder))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, c := range cases {
+				t.Run(c.Name, func(t *testing.T) {
+					if s := begin(t); c.UsesNamedPorts() {
+						s.wantCaseRefused(c)
+					} else {
+						s.playCase(c, newCloud(s))
+					}
+				})
+			}
+		})
+	}
+}
+
+// applyCase creates a case's namespaces, and has kubectl apply its policies.
+func (s *story) applyCase(c *netpol.Case) (policies []conditioned, refusal error) {
+	scope := netpol.Scope(s.id)
+	for _, namespace := range scope.Namespaces(c) {
+		s.create(namespace)
+	}
+	for _, p := range c.Policies {
+		policy := &tenantv1.TenantNetworkPolicy{ObjectMeta: metav1.ObjectMeta{Namespace: scope.Namespace(p.Namespace), Name: p.Name}}
+		policies, s.manifests = append(policies, policy), append(s.manifests, blank(policy))
+	}
+	manifests, err := scope.Policies(c)
+	s.check(err)
+	_, refusal = s.box.KubectlWithInput(s.ctx, manifests, "apply", "--filename=-")
+	return policies, refusal
+}
+
+func (s *story) wantCaseRefused(c *netpol.Case) {
+	if _, err := s.applyCase(c); err == nil || !containsAll(err.Error(), "].port: Invalid value", "must be of type integer") {
+		s.Errorf("Want a refusal of the named port, got: %v", err)
+	}
+}
+
+func (s *story) playCase(c *netpol.Case, cloud caseCloud) {
+	const namespaceTag = "netpol.test/namespace"
+	scope := netpol.Scope(s.id)
+	for _, w := range c.Workloads {
+		tags := map[string]string{namespaceTag: w.Namespace}
+		maps.Copy(tags, w.Labels)
+		cloud.launch(w, tags)
+	}
+	account := cloud.connect()
+	for namespace := range c.Namespaces {
+		s.awaitReady(s.grant(account, scope.Namespace(namespace), "match: [{tags: {"+namespaceTag+": "+namespace+"}}]"))
+	}
+
+	policies, err := s.applyCase(c)
+	s.check(err)
+	for i, p := range policies {
+		if netpol.Limits(c.Policies[i], cloud.portless) {
+			s.awaitFalse(p, cloudv1.TypeEnforced, cloudv1.ReasonUnsupported, string(cloud.portless))
+			s.awaitTrue(p, cloudv1.TypeIsolated)
+		} else {
+			s.awaitReady(p)
+		}
+	}
+
+	if wrong := c.WithoutPortsOf(cloud.portless).Compare(cloud.judge()); len(wrong) > 0 {
+		for _, m := range wrong[:min(len(wrong), 20)] {
+			s.Log(m)
+		}
+		s.Errorf("%d flows are wrong.", len(wrong))
+	}
+}
