@@ -83,6 +83,8 @@ type credentialsFile struct {
 	roles []configv1.AssumeRole
 }
 
+const notTheFile = "The Secret does not hold an AWS credentials file. It needs a [default] line and then lines of the form name = value, each ended by LF or CRLF."
+
 // parseCredentials reads the profile named default, or the only one, from an
 // AWS credentials file. Its errors never quote the file.
 func parseCredentials(data []byte) (credentialsFile, error) {
@@ -92,7 +94,7 @@ func parseCredentials(data []byte) (credentialsFile, error) {
 	}
 	file, err := ini.LoadSources(ini.LoadOptions{Insensitive: true, SpaceBeforeInlineComment: true, KeyValueDelimiters: "="}, text)
 	if err != nil {
-		return credentialsFile{}, invalid("The Secret does not hold an AWS credentials file. It needs a [default] line and then lines of the form name = value.")
+		return credentialsFile{}, invalid(notTheFile)
 	}
 	profiles := map[string]*ini.Section{}
 	name := ""
@@ -102,7 +104,10 @@ func parseCredentials(data []byte) (credentialsFile, error) {
 			profiles[name] = section
 		}
 	}
-	if len(profiles) != 1 {
+	if len(profiles) == 0 {
+		return credentialsFile{}, invalid(notTheFile)
+	}
+	if len(profiles) > 1 {
 		name = "default"
 	}
 	if profiles[name] == nil {
