@@ -43,12 +43,14 @@ type CloudProviderAccountSpec struct {
 
 // A Provider is a cloud that Selvage has a plugin for.
 //
-// +kubebuilder:validation:Enum=AWS
+// +kubebuilder:validation:Enum=AWS;Azure;GCP
 type Provider string
 
 // The clouds.
 const (
-	ProviderAWS Provider = "AWS"
+	ProviderAWS   Provider = "AWS"
+	ProviderAzure Provider = "Azure"
+	ProviderGCP   Provider = "GCP"
 )
 
 // AccountParameters describe an account.
@@ -77,6 +79,14 @@ type AccountParameters struct {
 	// AWS holds the account's quotas, where they differ from AWS's defaults.
 	// +optional
 	AWS *AWSQuotas `json:"aws,omitempty"`
+
+	// Azure holds the settings that only Azure has.
+	// +optional
+	Azure *AzureAccount `json:"azure,omitempty"`
+
+	// GCP holds the settings that only GCP has.
+	// +optional
+	GCP *GCPAccount `json:"gcp,omitempty"`
 }
 
 // AWSQuotas are the VPC quotas that Selvage plans within.

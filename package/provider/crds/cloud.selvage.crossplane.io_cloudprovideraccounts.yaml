@@ -100,6 +100,12 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
+                  azure:
+                    description: Azure holds the settings that only Azure has.
+                    type: object
+                  gcp:
+                    description: GCP holds the settings that only GCP has.
+                    type: object
                   pollInterval:
                     default: 60s
                     description: PollInterval is the time between reads of the account,
@@ -112,6 +118,8 @@ spec:
                     description: Provider is the cloud.
                     enum:
                     - AWS
+                    - Azure
+                    - GCP
                     type: string
                     x-kubernetes-validations:
                     - message: is immutable

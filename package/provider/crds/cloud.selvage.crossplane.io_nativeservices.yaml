@@ -89,6 +89,8 @@ spec:
                 description: Cloud is the cloud that it runs in.
                 enum:
                 - AWS
+                - Azure
+                - GCP
                 type: string
               id:
                 description: ID is the cloud's ID.

@@ -673,6 +673,8 @@ spec:
                       Peers may be anywhere.
                     enum:
                     - AWS
+                    - Azure
+                    - GCP
                     type: string
                     x-kubernetes-validations:
                     - message: is immutable

@@ -101,6 +101,8 @@ spec:
                 description: Cloud is the cloud that it runs in.
                 enum:
                 - AWS
+                - Azure
+                - GCP
                 type: string
               enforced:
                 description: |-

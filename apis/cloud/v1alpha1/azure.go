@@ -1,0 +1,4 @@
+package v1alpha1
+
+// AzureAccount holds the settings of an account that only Azure has.
+type AzureAccount struct{}
