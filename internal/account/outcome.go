@@ -31,13 +31,13 @@ const perReason = 5
 // leavesReady lists the reasons that do not keep rules from the cloud.
 var leavesReady = []cloudv1.Reason{
 	cloudv1.ReasonAdditiveMode, cloudv1.ReasonSkipped, cloudv1.ReasonGroupReferenced, cloudv1.ReasonSelfReference,
-	cloudv1.ReasonOriginalsLost, cloudv1.ReasonReleasing, cloudv1.ReasonStale,
+	cloudv1.ReasonOriginalsLost, cloudv1.ReasonReleasing, cloudv1.ReasonStale, cloudv1.ReasonBypassed,
 }
 
 // leavesIsolated lists the reasons that let in nothing beyond the policies.
 var leavesIsolated = []cloudv1.Reason{
 	cloudv1.ReasonUnsupported, cloudv1.ReasonPeerLeftOut, cloudv1.ReasonSelfReference,
-	cloudv1.ReasonOriginalsLost, cloudv1.ReasonReleasing,
+	cloudv1.ReasonOriginalsLost, cloudv1.ReasonReleasing, cloudv1.ReasonShadowed,
 }
 
 // add lists a finding, and lets it decide the conditions that it bears on.

@@ -60,6 +60,11 @@ const (
 	ReasonGroupReferenced Reason = "GroupReferenced"
 	ReasonSelfReference   Reason = "SelfReference"
 	ReasonOriginalsLost   Reason = "OriginalsLost"
+	// ReasonShadowed says that somebody else's rule blocks what a policy allows.
+	ReasonShadowed Reason = "Shadowed"
+	// ReasonBypassed says that somebody else's rule comes before Selvage's deny,
+	// and admits what no policy allows.
+	ReasonBypassed Reason = "Bypassed"
 )
 
 // A Finding is something that a person should know, and how to deal with it.
