@@ -15,6 +15,10 @@ type Class struct {
 	Isolated Directions
 	// Rules is empty in a direction that is not isolated.
 	Rules [2][]Rule
+	// Clauses admits the same as Rules, but is grouped as the policies wrote it.
+	// It suits a cloud whose rules hold lists: editing one rule of a policy
+	// changes one clause, where it can change any number of Rules.
+	Clauses [2][]Clause
 	// Unknown lists the ports on which Rules may lack peers, because their
 	// account has not been read. No address rule on those ports may be removed.
 	Unknown [2][]Ports
@@ -72,6 +76,7 @@ func (r *resolver) newClass(h *Holding, network Network) classing {
 				h, n, d, MaxExpansion)}}
 		}
 		c.class.Rules[d] = merge(shares)
+		c.class.Clauses[d] = clausesOf(shares)
 	}
 	return c
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"net/netip"
 
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
 )
@@ -44,6 +45,11 @@ func (p Protocol) String() string {
 
 // IsICMP reports whether the protocol has types and codes in place of ports.
 func (p Protocol) IsICMP() bool { return p == ICMP || p == ICMPv6 }
+
+// Reaches reports whether a prefix's address family has the protocol.
+func (p Protocol) Reaches(prefix netip.Prefix) bool {
+	return !p.IsICMP() || (p == ICMP) == prefix.Addr().Is4()
+}
 
 // Ports is an inclusive range of one protocol's ports. An ICMP message counts
 // as the port type×256 + code, so that one comparison serves every protocol.

@@ -22,6 +22,14 @@ type Rule struct {
 	Policies []string
 }
 
+// A Clause is one rule of a policy or a baseline, with its peers found. It
+// admits each of its peers on each of its ports, and has at least one of both.
+type Clause struct {
+	Peers  []netip.Prefix
+	Ports  []Ports
+	Policy string
+}
+
 // A share is what one allow contributes to a VM's rules.
 type share struct {
 	source    string
@@ -34,6 +42,15 @@ func expansion(shares []share) (n int) {
 		n += len(s.addresses.Ranges()) * len(s.ports)
 	}
 	return n
+}
+
+func clausesOf(shares []share) (clauses []Clause) {
+	for _, s := range shares {
+		if peers := s.addresses.Prefixes(); len(peers) > 0 {
+			clauses = append(clauses, Clause{peers, s.ports, s.source})
+		}
+	}
+	return clauses
 }
 
 // merge returns sorted rules that admit exactly what the shares admit, with
@@ -69,17 +86,12 @@ func merge(shares []share) []Rule {
 	for _, p := range all {
 		for _, prefix := range addresses[p].Prefixes() {
 			covered := slices.ContainsFunc(wider[p], func(w Ports) bool { return addresses[w].ContainsPrefix(prefix) })
-			if !covered && carries(prefix, p.Protocol) {
+			if !covered && p.Protocol.Reaches(prefix) {
 				rules = append(rules, Rule{prefix, p, sourcesOf(served[p], prefix)})
 			}
 		}
 	}
 	return joinPorts(rules)
-}
-
-// carries reports whether a prefix's address family has the protocol.
-func carries(prefix netip.Prefix, p Protocol) bool {
-	return !p.IsICMP() || (p == ICMP) == prefix.Addr().Is4()
 }
 
 func sourcesOf(shares []share, prefix netip.Prefix) (sources []string) {
