@@ -19,13 +19,16 @@ import (
 // so a request that misses the client from Serve reaches nobody.
 const URL = "http://127.0.0.1:0"
 
-// Serve starts a server for h. The client sends every http:// request to it,
-// whatever the host. Call stop to close all connections; in a bubble, call both
-// Serve and stop inside it.
+// SecureURL is URL for clients that insist on https. The pipe is not encrypted.
+const SecureURL = "https://127.0.0.1:0"
+
+// Serve starts a server for h. The client sends every request to it, whatever
+// the scheme and the host. Call stop to close all connections; in a bubble, call
+// both Serve and stop inside it.
 func Serve(h http.Handler) (client *http.Client, stop func()) {
 	l := &listener{conns: make(chan net.Conn), closed: make(chan struct{})}
 	server := &http.Server{Handler: h, ReadHeaderTimeout: time.Minute}
-	transport := &http.Transport{DialContext: l.dial, MaxIdleConnsPerHost: 64, DisableCompression: true}
+	transport := &http.Transport{DialContext: l.dial, DialTLSContext: l.dial, MaxIdleConnsPerHost: 64, DisableCompression: true}
 
 	var serving sync.WaitGroup
 	// Serve fails only once it is closed, and closing a pipe cannot fail.
