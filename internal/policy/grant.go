@@ -65,11 +65,12 @@ func (g *Grant) Enforces() bool { return g.Mode != cloudv1.EnforcementObserve }
 // DeniesByDefault reports whether the grant isolates VMs that have no policy.
 func (g *Grant) DeniesByDefault() bool { return g.defaultDeny.Any() }
 
+// covers ignores the case of IDs, which Azure spells in more than one way.
 func (g *Grant) covers(s *Snapshot, e *Entity) bool {
 	return slices.ContainsFunc(g.match, func(m match) bool {
-		return (m.ID == "" || m.ID == e.ID) &&
+		return (m.ID == "" || strings.EqualFold(m.ID, e.ID)) &&
 			(m.Region == "" || m.Region == e.Region) &&
-			(m.Network == "" || m.Network == e.Network || m.Network == s.Networks[e.Network].Name) &&
+			(m.Network == "" || strings.EqualFold(m.Network, e.Network) || m.Network == s.Networks[e.Network].Name) &&
 			s.selects(&cloudv1.Selector{MatchLabels: m.Tags}, e) &&
 			(m.Name == "" || m.name.MatchString(e.Name))
 	})
