@@ -1,0 +1,14 @@
+# The least that an account needs if all of its grants have enforcement: Observe.
+#   gcloud iam roles create selvageObserve --project PROJECT --file observe.yaml
+title: Selvage Observe
+description: Read VMs, services and firewall rules.
+stage: GA
+includedPermissions:
+- cloudsql.instances.list
+- compute.firewalls.list
+- compute.forwardingRules.list
+- compute.instances.list
+- compute.networks.getEffectiveFirewalls
+- compute.networks.list
+- compute.projects.get
+- compute.subnetworks.list
