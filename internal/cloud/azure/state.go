@@ -1,0 +1,254 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
+
+	"github.com/selvage-project/selvage/internal/cloud"
+	"github.com/selvage-project/selvage/internal/policy"
+)
+
+// A firewall is the network security groups of one subscription.
+type firewall struct {
+	*subscription
+	limits
+	owner string
+
+	writtenGroups journal[group]
+	writtenNICs   journal[nic]
+	// imposed holds the fingerprints of the rules that Azure has added to a group
+	// of ours as we wrote it. An Azure Policy does that, and would do it again.
+	imposed map[string]bool
+}
+
+func newFirewall(s *subscription, owner string, readLag time.Duration, l limits) *firewall {
+	return &firewall{
+		subscription: s, limits: l, owner: owner, imposed: map[string]bool{},
+		writtenGroups: journal[group]{readLag, map[string]entry[group]{}}, writtenNICs: journal[nic]{readLag, map[string]entry[nic]{}},
+	}
+}
+
+// A journal holds the resources that were written so lately that lists may
+// still show them as they were.
+type journal[T any] struct {
+	lag     time.Duration
+	entries map[string]entry[T]
+}
+
+type entry[T any] struct {
+	// resource is nil if it was deleted.
+	resource *T
+	until    time.Time
+}
+
+// note records what a write left, in the journal and in a state's resources.
+func (j journal[T]) note(resources map[string]*T, id string, resource *T) {
+	j.entries[id] = entry[T]{resource, time.Now().Add(j.lag)}
+	j.entries[id].put(resources, id)
+}
+
+// correct brings up to date the resources of a list that began at some time.
+func (j journal[T]) correct(resources map[string]*T, began time.Time) {
+	maps.DeleteFunc(j.entries, func(_ string, e entry[T]) bool { return !began.Before(e.until) })
+	for id, e := range j.entries {
+		e.put(resources, id)
+	}
+}
+
+func (e entry[T]) put(resources map[string]*T, id string) {
+	if resources[id] = e.resource; e.resource == nil {
+		delete(resources, id)
+	}
+}
+
+// A state is what the firewall holds, by ID. Apply replaces its groups and NICs,
+// and never changes one.
+type state struct {
+	*firewall
+	groups   map[string]*group
+	nics     map[string]*nic
+	networks map[string]*network
+}
+
+// A group is a network security group.
+type group struct {
+	id, region string
+	rules      []*rule
+	// mark is zero unless we made the group, and closed then holds the
+	// directions that it isolates.
+	mark         mark
+	closed       policy.Directions
+	provisioning armnetwork.ProvisioningState
+	read         *armnetwork.SecurityGroup
+}
+
+func (g *group) ours() bool { return g != nil && g.mark.scope != "" }
+
+// unsettled reports whether the group's last write has failed or is not over,
+// so that the rules that it shows may not be those in force.
+func (g *group) unsettled() bool { return g.provisioning != armnetwork.ProvisioningStateSucceeded }
+
+func (g *group) String() string { return shortID(g.id) }
+
+// A nic is a network interface.
+type nic struct {
+	policy.NIC
+	region, vm, group, subnet string
+	record                    record
+	// public says that it has a public address.
+	public bool
+	// applicationGroups holds the IDs of the application security groups that it is in.
+	applicationGroups []string
+	provisioning      armnetwork.ProvisioningState
+	read              *armnetwork.Interface
+}
+
+// A network is a virtual network.
+type network struct {
+	policy.Network
+	region, resourceGroup string
+	// subnetGroups holds, by subnet, the ID of its group.
+	subnetGroups map[string]string
+}
+
+// Observe implements cloud.Firewall. Groups come last, so that one which a NIC
+// or a subnet refers to is there unless its list trails.
+func (f *firewall) Observe(ctx context.Context) (cloud.State, error) {
+	began := time.Now()
+	nics, err := f.listNICs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	networks, err := f.listNetworks(ctx)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := all(ctx, readGroups, f.network.NewSecurityGroupsClient().NewListAllPager(nil),
+		func(page armnetwork.SecurityGroupsClientListAllResponse) []*armnetwork.SecurityGroup {
+			return page.Value
+		})
+	if err != nil {
+		return nil, err
+	}
+
+	s := &state{firewall: f, groups: map[string]*group{}, nics: map[string]*nic{}, networks: map[string]*network{}}
+	for _, n := range nics {
+		if f.covers(n.Location) {
+			s.nics[idOf(n.ID)] = readNIC(n)
+		}
+	}
+	for _, n := range networks {
+		if f.covers(n.Location) {
+			s.networks[idOf(n.ID)] = readNetwork(n)
+		}
+	}
+	for _, g := range groups {
+		if f.covers(g.Location) {
+			s.groups[idOf(g.ID)] = readGroup(g)
+		}
+	}
+	f.writtenNICs.correct(s.nics, began)
+	f.writtenGroups.correct(s.groups, began)
+	return s, nil
+}
+
+func readGroup(g *armnetwork.SecurityGroup) *group {
+	p := value(g.Properties)
+	out := &group{id: idOf(g.ID), region: regionOf(g.Location), provisioning: value(p.ProvisioningState), read: g}
+	for _, r := range p.SecurityRules {
+		out.rules = append(out.rules, readRule(r))
+	}
+	// The name says that it is ours, as other tools remove tags that they do not know.
+	if found := groupNamePattern.FindStringSubmatch(nameIn(out.id)); found != nil {
+		out.mark = mark{scope(found[1]), tag(g.Tags, tagOwner), cmp.Or(tag(g.Tags, tagNamespace), found[2])}
+		for _, d := range policy.Both {
+			out.closed[d] = slices.Contains(strings.Fields(tag(g.Tags, tagIsolates)), ways[d]) ||
+				slices.ContainsFunc(out.rules, func(r *rule) bool { return r.name == denyName(d) })
+		}
+	}
+	return out
+}
+
+func readNIC(n *armnetwork.Interface) *nic {
+	p := value(n.Properties)
+	out := &nic{
+		NIC: addressesOf(n), region: regionOf(n.Location), vm: idOf(value(p.VirtualMachine).ID), group: idOf(value(p.NetworkSecurityGroup).ID),
+		record: recordIn(n.Tags), provisioning: value(p.ProvisioningState), read: n,
+	}
+	for _, configuration := range p.IPConfigurations {
+		c := value(configuration.Properties)
+		out.subnet, out.public = cmp.Or(out.subnet, idOf(value(c.Subnet).ID)), out.public || c.PublicIPAddress != nil
+		for _, g := range c.ApplicationSecurityGroups {
+			out.applicationGroups = append(out.applicationGroups, idOf(g.ID))
+		}
+	}
+	return out
+}
+
+func readNetwork(n *armnetwork.VirtualNetwork) *network {
+	out := &network{Network: networkOf(n), region: regionOf(n.Location), resourceGroup: resourceGroupIn(value(n.ID)), subnetGroups: map[string]string{}}
+	for _, subnet := range value(n.Properties).Subnets {
+		out.subnetGroups[idOf(subnet.ID)] = idOf(value(value(subnet.Properties).NetworkSecurityGroup).ID)
+	}
+	return out
+}
+
+// subnetGroup returns the ID of the group of a NIC's subnet, if it has one.
+func (s *state) subnetGroup(n *nic) string {
+	return value(s.networks[n.Network]).subnetGroups[n.subnet]
+}
+
+// Owners implements cloud.State.
+func (s *state) Owners() map[string][]string {
+	networks := map[scope]string{}
+	for id := range s.networks {
+		networks[scopeOf(id)] = id
+	}
+	owners := map[string][]string{}
+	note := func(network, owner string) {
+		// Something of ours that has lost its owner's mark still needs a plan.
+		if owner = cmp.Or(owner, s.owner); !slices.Contains(owners[network], owner) {
+			owners[network] = append(owners[network], owner)
+			slices.Sort(owners[network])
+		}
+	}
+	noteMark := func(m mark) {
+		if m.scope != "" {
+			note(cmp.Or(networks[m.scope], deletedNetwork+string(m.scope)), m.owner)
+		}
+	}
+	for _, n := range s.nics {
+		if n.record.owner != "" {
+			networks[scopeOf(n.Network)] = n.Network
+			note(n.Network, n.record.owner)
+		}
+	}
+	for _, g := range s.groups {
+		if noteMark(g.mark); !g.ours() {
+			for _, r := range g.rules {
+				noteMark(r.mark)
+			}
+		}
+	}
+	return owners
+}
+
+// Records implements cloud.State.
+func (s *state) Records() map[string]policy.Record {
+	records := map[string]policy.Record{}
+	for id, n := range s.nics {
+		if n.record.owner != "" {
+			records[id] = policy.Record{
+				Region: n.region, Network: n.Network, VM: n.vm, Namespace: n.record.namespace, Grant: n.record.grant,
+				Ruled: true, Replaced: s.groups[n.group].ours(),
+			}
+		}
+	}
+	return records
+}

@@ -1,0 +1,3 @@
+// Package azure runs the conformance suite on the Azure plugin, against the
+// strict simulator, and tests what only Azure has.
+package azure
