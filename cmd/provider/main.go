@@ -20,14 +20,16 @@ import (
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
 	"github.com/selvage-project/selvage/internal/cloud"
 	"github.com/selvage-project/selvage/internal/cloud/aws"
+	"github.com/selvage-project/selvage/internal/cloud/azure"
 	"github.com/selvage-project/selvage/internal/cloud/gcp"
 	"github.com/selvage-project/selvage/internal/controller"
 )
 
 // plugins registers each cloud.
 var plugins = cloud.Registry{
-	cloudv1.ProviderAWS: aws.Plugin{},
-	cloudv1.ProviderGCP: gcp.Plugin{},
+	cloudv1.ProviderAWS:   aws.Plugin{},
+	cloudv1.ProviderAzure: azure.Plugin{},
+	cloudv1.ProviderGCP:   gcp.Plugin{},
 }
 
 type command struct {

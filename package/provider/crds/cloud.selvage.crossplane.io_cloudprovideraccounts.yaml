@@ -102,9 +102,81 @@ spec:
                     type: object
                   azure:
                     description: Azure holds the settings that only Azure has.
+                    properties:
+                      addressesPerGroup:
+                        description: |-
+                          AddressesPerGroup is the quota of addresses and ranges in a network
+                          security group, for sources and again for destinations. The default is 6000.
+                        format: int32
+                        minimum: 4
+                        type: integer
+                      groupsPerRegion:
+                        description: |-
+                          GroupsPerRegion is the quota of network security groups in a region. The
+                          default is 5000.
+                        format: int32
+                        minimum: 1
+                        type: integer
+                      priorities:
+                        description: |-
+                          Priorities is the band that Selvage numbers its allow rules in. In a
+                          group that it shares, rules with lower numbers outrank them. The default
+                          is 2000 to 3999.
+                        properties:
+                          first:
+                            description: First is the lowest number.
+                            format: int32
+                            maximum: 4093
+                            minimum: 100
+                            type: integer
+                          last:
+                            description: Last is the highest number.
+                            format: int32
+                            maximum: 4093
+                            minimum: 100
+                            type: integer
+                        required:
+                        - first
+                        - last
+                        type: object
+                        x-kubernetes-validations:
+                        - fieldPath: .last
+                          message: must not be less than first
+                          rule: self.first <= self.last
+                      rulesPerGroup:
+                        description: |-
+                          RulesPerGroup is the quota of rules in a network security group. The
+                          default is 2000.
+                        format: int32
+                        minimum: 4
+                        type: integer
+                      subscriptionID:
+                        description: |-
+                          SubscriptionID is the subscription. The default is the one that the
+                          credentials file names.
+                        maxLength: 36
+                        pattern: ^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$
+                        type: string
                     type: object
                   gcp:
                     description: GCP holds the settings that only GCP has.
+                    properties:
+                      priority:
+                        description: |-
+                          Priority is the priority of Selvage's allow rules, and its deny rules have
+                          the next. Rules with this number or a lower one come before Selvage's, and
+                          are reported where they change the outcome. The default is 100.
+                        format: int32
+                        maximum: 65533
+                        minimum: 1
+                        type: integer
+                      project:
+                        description: |-
+                          Project is the ID of the project. The default is the project of the
+                          credentials.
+                        maxLength: 128
+                        pattern: ^([a-z0-9.-]+:)?[a-z][a-z0-9-]{4,28}[a-z0-9]$
+                        type: string
                     type: object
                   pollInterval:
                     default: 60s
