@@ -116,15 +116,18 @@ func (p *planner) newCohort(m *policy.Member, tags []string) *cohort {
 	return c
 }
 
-// enforce returns the rules for an isolated direction.
+// enforce returns the rules for an isolated direction: allows, and just behind
+// them the denies.
 func (p *planner) enforce(m *policy.Member, d policy.Direction, have []flow) (flows []flow) {
 	unknown := m.Class.Unknown[d]
 	for _, ipv6 := range p.families() {
 		k := kind{direction: d, ipv6: ipv6}
-		flows = append(flows, withUnknown(allows(m.Class, k), ofKind(have, k), unknown)...)
+		for _, f := range withUnknown(allows(m.Class, k), ofKind(have, k), unknown) {
+			flows = append(flows, f.at(p.priority))
+		}
 		// Until our allows are whole, the VM's own may carry traffic that stays.
 		if deny := denyAll(d, ipv6); m.Mode == cloudv1.EnforcementExclusive && (len(unknown) == 0 || len(ofKind(have, deny.kind)) > 0) {
-			flows = append(flows, deny)
+			flows = append(flows, deny.at(p.priority+1))
 		}
 	}
 	return flows
@@ -174,7 +177,10 @@ func withUnknown(known, have []flow, unknown []policy.Ports) []flow {
 			kept = append(kept, f)
 		}
 	}
-	return append(where(known, func(f flow) bool { return holds(have, f) || !f.coveredBy(kept) }), kept...)
+	needed := func(f flow) bool {
+		return slices.ContainsFunc(have, func(g flow) bool { return g.key == f.key }) || !f.coveredBy(kept)
+	}
+	return append(where(known, needed), kept...)
 }
 
 func (p *planner) reportUnsupported(c *cohort) {

@@ -91,7 +91,7 @@ func (e *editor) editAllows(pairings []pairing) {
 func (e *editor) rewritable(x pairing, pending []pairing) bool {
 	carriers := []flow{x.want}
 	for _, r := range e.rules {
-		if r != x.have && !e.bent(r) {
+		if r != x.have && r.plain() && r.priority == x.want.priority {
 			carriers = append(carriers, r.flow)
 		}
 	}
@@ -105,7 +105,7 @@ func (e *editor) put(x pairing) {
 		name := firstFree(ruleStem(e.tag, x.want.kind), func(name string) bool { return e.state.rules[name] != nil || e.rules[name] != nil })
 		e.rules[name] = e.newRule(name, e.tag, x.want, m)
 		e.changes, e.peak = append(e.changes, createRule{e.rules[name]}), max(e.peak, len(e.rules)-e.size)
-	} else if now := e.rules[x.have.name]; now.key != x.want.key || now.mark != m || e.bent(now) {
+	} else if now := e.rules[x.have.name]; now.id() != x.want.id() || now.mark != m || !now.plain() {
 		e.rules[now.name] = e.newRule(now.name, e.tag, x.want, m)
 		e.changes = append(e.changes, updateRule{e.rules[now.name]})
 	}
@@ -118,19 +118,8 @@ func (e *editor) remove(r *rule) {
 
 func (p *planner) newRule(name, tag string, f flow, m mark) *rule {
 	f.origin = name
-	return &rule{flow: f, name: name, network: p.Network.ID, priority: p.priorityOf(f.kind), mark: m, tag: tag, targets: selection{tags: []string{tag}}}
+	return &rule{flow: f, name: name, network: p.Network.ID, mark: m, tag: tag, targets: selection{tags: []string{tag}}}
 }
-
-// priorityOf puts our allows just ahead of our denies.
-func (f *firewall) priorityOf(k kind) int64 {
-	if k.deny {
-		return f.priority + 1
-	}
-	return f.priority
-}
-
-// bent reports whether one of our rules may do other than its flow says.
-func (f *firewall) bent(r *rule) bool { return !r.plain() || r.priority != f.priorityOf(r.kind) }
 
 // A pairing is a rule and what it should become. Either may be missing.
 type pairing struct {
@@ -140,7 +129,7 @@ type pairing struct {
 
 // likenesses are the tests by which rules and flows are paired, best first.
 var likenesses = []func(have, want flow) bool{
-	func(have, want flow) bool { return have.key == want.key && have.policy == want.policy },
+	func(have, want flow) bool { return have.id() == want.id() && have.policy == want.policy },
 	func(have, want flow) bool { return have.key == want.key },
 	func(have, want flow) bool { return have.origin == want.origin },
 	func(have, want flow) bool { return slices.Equal(have.ports, want.ports) },

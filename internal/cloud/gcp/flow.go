@@ -35,9 +35,11 @@ func (k kind) anywhere() netip.Prefix {
 }
 
 // A flow is the traffic that one rule allows or denies: each of its peers on
-// each of its ports. Flows with the same key are the same.
+// each of its ports.
 type flow struct {
 	kind
+	priority int64
+	// key is the same for the same traffic, whatever the priority.
 	key   string
 	ports []policy.Ports
 	peers []netip.Prefix
@@ -45,7 +47,7 @@ type flow struct {
 	addresses *netipx.IPSet
 
 	// policy names the policy that it is for, and origin the rule that it was
-	// read from, if any. Neither is part of the key.
+	// read from, if any. Neither tells flows apart.
 	policy, origin string
 }
 
@@ -86,9 +88,18 @@ func (f flow) empty() bool { return len(f.ports) == 0 || len(f.peers) == 0 }
 // with returns the flow with other ports and peers.
 func (f flow) with(ports []policy.Ports, peers []netip.Prefix) flow {
 	g := newFlow(f.kind, ports, peers)
-	g.policy, g.origin = f.policy, f.origin
+	g.priority, g.policy, g.origin = f.priority, f.policy, f.origin
 	return g
 }
+
+// at returns the flow with another priority.
+func (f flow) at(priority int64) flow {
+	f.priority = priority
+	return f
+}
+
+// id is the same for flows that are the same.
+func (f flow) id() string { return fmt.Sprint(f.priority, " ", f.key) }
 
 // within returns the least flow that holds all that f shares with the others.
 func (f flow) within(others ...flow) flow {
@@ -185,15 +196,15 @@ func ofKind(flows []flow, k kind) []flow {
 }
 
 func holds(flows []flow, f flow) bool {
-	return slices.ContainsFunc(flows, func(g flow) bool { return g.key == f.key })
+	return slices.ContainsFunc(flows, func(g flow) bool { return g.key == f.key && g.priority == f.priority })
 }
 
 // distinct returns the flows that are not empty, each once, in the same order.
 func distinct(flows []flow) []flow {
 	seen := map[string]bool{}
 	return where(flows, func(f flow) bool {
-		first := !seen[f.key]
-		seen[f.key] = true
+		first := !seen[f.id()]
+		seen[f.id()] = true
 		return first && !f.empty()
 	})
 }
@@ -202,7 +213,7 @@ func distinct(flows []flow) []flow {
 func keyOf(flows []flow) string {
 	var keys []string
 	for _, f := range flows {
-		keys = append(keys, f.key)
+		keys = append(keys, f.id())
 	}
 	slices.Sort(keys)
 	return strings.Join(keys, "")

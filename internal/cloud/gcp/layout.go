@@ -95,7 +95,7 @@ func (p *planner) formLayouts() []*layout {
 func (p *planner) pin(l *layout) {
 	e := p.editOf(l, l.bundle)
 	if p.frozen(l.bundle) || e.peak > 0 {
-		l.flows, l.damaged = l.bundle.flows(), slices.ContainsFunc(l.bundle.rules, p.bent)
+		l.flows, l.damaged = l.bundle.flows(), l.bundle.damaged()
 		e = edit{}
 	}
 	p.assign(l, l.bundle, e)
@@ -152,7 +152,7 @@ func (p *planner) keepInPlace(l *layout, b *bundle) {
 		return
 	}
 	if p.frozen(b) {
-		if b.mark.Grant == l.grant && keyOf(b.flows()) == keyOf(l.flows) && !slices.ContainsFunc(b.rules, p.bent) {
+		if b.mark.Grant == l.grant && keyOf(b.flows()) == keyOf(l.flows) && !b.damaged() {
 			p.assign(l, b, edit{})
 		}
 		return

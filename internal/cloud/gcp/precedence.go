@@ -67,7 +67,7 @@ func (p *planner) reportOutranked(c *cohort, r *rule, f flow) {
 			shadowed = policy.UnionNames(shadowed, allow.Policies)
 		}
 	}
-	bypassed := !f.deny && holds(c.wanted, denyAll(f.direction, f.ipv6)) && !f.coveredBy(c.wanted)
+	bypassed := !f.deny && len(ofKind(c.wanted, kind{f.direction, true, f.ipv6})) > 0 && !f.coveredBy(c.wanted)
 
 	for _, t := range c.targets {
 		switch {

@@ -19,7 +19,6 @@ const rangesPerRule = 5000
 type rule struct {
 	flow
 	name, network string
-	priority      int64
 	mark          mark
 	// tag is the tag that the rule is named after, if it is named like ours.
 	tag string
@@ -66,7 +65,7 @@ func directionOf(text string) policy.Direction {
 
 func ruleOf(f *compute.Firewall) *rule {
 	r := &rule{
-		name: f.Name, network: idOf(f.Network), priority: f.Priority, mark: markOf(f.Description), disabled: f.Disabled,
+		name: f.Name, network: idOf(f.Network), mark: markOf(f.Description), disabled: f.Disabled,
 		targets: selection{f.TargetTags, f.TargetServiceAccounts}, sources: selection{f.SourceTags, f.SourceServiceAccounts},
 	}
 	k := kind{direction: directionOf(f.Direction), deny: len(f.Denied) > 0}
@@ -84,7 +83,7 @@ func ruleOf(f *compute.Firewall) *rule {
 	for _, s := range f.Denied {
 		ports = append(ports, portsOf(s.IPProtocol, s.Ports)...)
 	}
-	r.flow, r.local, r.tag = newFlow(k, ports, peers), local, tagIn(r.name, r.network)
+	r.flow, r.local, r.tag = newFlow(k, ports, peers).at(f.Priority), local, tagIn(r.name, r.network)
 	r.policy, r.origin = r.mark.Policy, r.name
 	return r
 }

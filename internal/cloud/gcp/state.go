@@ -118,11 +118,19 @@ type bundle struct {
 	holders []*vm   // In order of ID.
 }
 
+// flows returns what the bundle does now.
 func (b *bundle) flows() (flows []flow) {
 	for _, r := range b.rules {
-		flows = append(flows, r.flow)
+		if !r.disabled {
+			flows = append(flows, r.flow)
+		}
 	}
 	return distinct(flows)
+}
+
+// damaged reports whether a rule of the bundle does other than its flow says.
+func (b *bundle) damaged() bool {
+	return slices.ContainsFunc(b.rules, func(r *rule) bool { return !r.plain() })
 }
 
 // bundles returns a network's bundles by tag. Rules that are named like ours
