@@ -53,8 +53,8 @@ func opening(d policy.Direction, guarded bool) []*rule {
 // other than our allows.
 func (p *planner) frame(c *cohort) (closed policy.Directions, fixed []*rule) {
 	for _, d := range policy.Both {
-		was := c.current.ours() && c.current.closed[d]
-		if c.stays || c.keep[d] {
+		was, held := c.current.ours() && c.current.closed[d], c.stays || c.keep[d]
+		if held {
 			closed[d] = was
 		} else {
 			// Until all peers are known, the original may carry traffic that stays.
@@ -62,9 +62,10 @@ func (p *planner) frame(c *cohort) (closed policy.Directions, fixed []*rule) {
 		}
 		foreign := func(r *rule) bool { return r.direction == d && r.mark.scope == "" }
 		switch {
-		case closed[d]:
+		case closed[d] && !held:
 			fixed = append(fixed, closing(d)...)
-		case c.stays || c.lost:
+		case closed[d] || c.stays || c.lost:
+			// Not even drift is undone: without the allows to go with it, that could cut traffic.
 			fixed = append(fixed, where(c.current.rules, foreign)...)
 		case c.original == nil:
 			fixed = append(fixed, opening(d, c.guarded)...)

@@ -67,11 +67,11 @@ type edit struct {
 	staying map[netip.Addr]admission
 
 	// rules is all that the group is to hold, and needed says that this takes a
-	// write. That is for namespace, and concerns the NICs in nics.
+	// write. That is for namespace, and changes the NICs in concerned.
 	rules     []*rule
 	needed    bool
 	namespace string
-	nics      map[string]bool
+	concerned map[string]bool
 }
 
 // share plans an edit of each foreign group that has rules of ours, or should.
@@ -83,7 +83,7 @@ func (p *planner) share() {
 	for _, g := range p.foreign {
 		marked := slices.ContainsFunc(g.rules, func(r *rule) bool { return r.mark.scope == p.scope })
 		if marked || slices.ContainsFunc(cohorts[g], func(c *cohort) bool { return len(c.want.allows) > 0 }) {
-			e := &edit{planner: p, group: g, cohorts: cohorts[g], staying: map[netip.Addr]admission{}, nics: map[string]bool{}}
+			e := &edit{planner: p, group: g, cohorts: cohorts[g], staying: map[netip.Addr]admission{}, concerned: map[string]bool{}}
 			p.edits[g] = e
 			e.sortPresent()
 			e.plan()
@@ -124,6 +124,14 @@ func (e *edit) sortPresent() {
 		t := e.targets[n.ID]
 		if t == nil && n.record.owner != "" || t != nil && n.group == e.group.id && t.cohort.shared != e.group {
 			e.staying[address] = admission{cmp.Or(a.namespace, n.record.namespace), a.allowance}
+		}
+	}
+	// Pages that shift can skip a NIC. While the inventory has it, it has not gone.
+	for _, m := range e.Members {
+		for _, address := range m.Addresses {
+			if a, ok := present[address]; ok && live[a.namespace] && e.nics[m.ID] == nil && e.nicAt(address) == nil {
+				e.staying[address] = admission{cmp.Or(a.namespace, m.Namespace), a.allowance}
+			}
 		}
 	}
 }
@@ -249,7 +257,7 @@ func (e *edit) compare(admissions map[netip.Addr]admission) {
 			all, returning = append(all, t.ID), returning || t.group != e.group.id
 			for _, address := range t.Addresses {
 				if !admissions[address].same(present[address], address) {
-					e.nics[t.ID], e.namespace = true, c.namespace
+					e.concerned[t.ID], e.namespace = true, c.namespace
 				}
 				if twin := e.twin(t, address); twin != nil && c.want.key(address) != "" {
 					e.report(t.member, cloudv1.ReasonUnsupported,
@@ -273,7 +281,7 @@ func (e *edit) compare(admissions map[netip.Addr]admission) {
 	}
 	if redo {
 		for _, id := range all {
-			e.nics[id] = true
+			e.concerned[id] = true
 		}
 	}
 }

@@ -34,7 +34,7 @@ func (p *planner) schedule() cloud.Plan {
 	}
 	for _, g := range p.foreign {
 		if e := p.edits[g]; e != nil && e.needed {
-			s.edited[e] = s.add(&putGroup{id: g.id, rules: e.rules, summary: summarize(g.rules, e.rules)}, e.namespace, slices.Sorted(maps.Keys(e.nics)))
+			s.edited[e] = s.add(&putGroup{id: g.id, rules: e.rules, summary: summarize(g.rules, e.rules)}, e.namespace, slices.Sorted(maps.Keys(e.concerned)))
 		}
 	}
 	// Edits of groups come before moves, of which there can be thousands.
@@ -101,7 +101,7 @@ func (s *scheduler) move(t *target) *cloud.Task {
 		change.to = t.group
 	case c.replaced:
 		change.to, after = c.layout.id, s.prepare(c.layout)
-	case e != nil && e.nics[t.ID]:
+	case e != nil && e.concerned[t.ID]:
 		after = s.edited[e]
 	}
 	// After a failed write, the group that a NIC shows may not be the one in force.

@@ -321,3 +321,16 @@ func TestAWriteThatEndsBadlyIsFinished(t *testing.T) {
 		}
 	}
 }
+
+func TestANICThatAListSkipsLosesNothing(t *testing.T) {
+	for _, mode := range []cloudv1.Enforcement{additive, exclusive} {
+		t.Run(string(mode), func(t *testing.T) {
+			tell(t, func(w *conformance.World, e *estate) {
+				web, db := w.EnforceDB(mode)
+				e.Configure(func(s *azuresim.Settings) { s.Unlisted = []string{web.NICs[0].ID, db.NICs[0].ID} })
+				w.ExpectNoWrite()
+				w.ExpectReason("db is not ready", w.Outcome("a", "db").NotReady, cloudv1.ReasonPending)
+			})
+		})
+	}
+}

@@ -161,6 +161,7 @@ type VMSpec struct {
 func (s *Subscription) AddVM(spec VMSpec) (VM, NIC) {
 	defer s.lock()()
 	vm := VM{Resource: s.resource(typeVM, spec.Name, spec.Tags), Power: "running"}
+	must(checkTags(vm.Tags))
 	vm.Location = s.networks.get(spec.Subnet.Network()).value.Location
 	return s.attach(vm, spec)
 }

@@ -3,6 +3,7 @@ package azuresim
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -71,7 +72,9 @@ func page[T, P any](q *request, t *table[T], render func(*version[T]) document[P
 	rows, size, query := t.listed(), q.sim.settings.PageSize, q.URL.Query()
 	start, _ := strconv.Atoi(query.Get("skipToken")) // The first page has none.
 	for _, row := range rows[min(start, len(rows)):min(start+size, len(rows))] {
-		body.Value = append(body.Value, render(row))
+		if d := render(row); !slices.ContainsFunc(q.sim.settings.Unlisted, func(id string) bool { return key(id) == key(d.ID) }) {
+			body.Value = append(body.Value, d)
+		}
 	}
 	if start+size < len(rows) {
 		query.Set("skipToken", strconv.Itoa(start+size))

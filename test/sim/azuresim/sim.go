@@ -58,6 +58,8 @@ type Settings struct {
 	PageSize int
 	// Lag is how far lists trail writes. Reads of one resource never do.
 	Lag time.Duration
+	// Unlisted holds the IDs of resources that lists skip, as shifting pages can.
+	Unlisted []string
 	// OperationTime is how long a write's resource stays Updating.
 	OperationTime time.Duration
 	// UpperCaseIDs returns every resource ID in upper case.
