@@ -192,6 +192,51 @@ func TestRulesThatAreOnlyKeptAreNotPutBackInForce(t *testing.T) {
 	}
 }
 
+func TestTagsThatSomebodyCopiesAreTakenOff(t *testing.T) {
+	tell(t, conformance.Setup{}, func(w *conformance.World, p *project) {
+		web, db := w.EnforceDB(exclusive)
+		w.Apply("a", "web", admit("web", 80))
+		w.Converge()
+		for _, m := range []*conformance.Machine{web, w.Launch("none", "clone")} {
+			tag := p.rulesOn(db.Name)[0].TargetTags[0]
+			p.EditInstance(m.Name, func(i *gcpsim.Instance) { i.Tags.Items = append(i.Tags.Items, tag) })
+		}
+		w.Apply("a", "db", admit("db", 443))
+		w.Converge()
+		expect(w.T, "Marks: two rules for each tier, and a tag on each of their VMs", len(p.Marks()), 2*2+4)
+	})
+}
+
+func TestATagThatOutlivesItsRulesIsTakenOff(t *testing.T) {
+	tell(t, conformance.Setup{}, func(w *conformance.World, p *project) {
+		db := w.Launch("a", "db")
+		w.Grant("a", exclusive)
+		w.Apply("a", "db", admit("db", 80))
+		w.Converge()
+		for _, f := range p.rulesOn(db.Name) {
+			p.DeleteFirewall(f.Name)
+		}
+		w.Tag(db, "team", "none")
+		w.Converge()
+		w.ExpectNoMarks()
+	})
+}
+
+func TestSCTPPortsThatAddUpToAllAreEnforced(t *testing.T) {
+	tell(t, conformance.Setup{}, func(w *conformance.World, _ *project) {
+		db := w.Launch("a", "db")
+		w.Grant("a", exclusive)
+		for name, ports := range map[string][2]int32{"low": {1, 100}, "high": {101, 65535}} {
+			spec := admit("db", 0)
+			spec.Ingress[0].Ports = []cloudv1.Port{{Protocol: cloudv1.ProtocolSCTP, Port: &ports[0], EndPort: &ports[1]}}
+			w.Apply("a", name, spec)
+		}
+		w.Converge()
+		w.Expect(true, db, outsider, conformance.Traffic{Protocol: cloudv1.ProtocolSCTP, Port: 9})
+		expectFinding(w.T, w.Outcome("a", "low").NotReady, "", "")
+	})
+}
+
 func TestAStrangersRuleWithOurNameIsLeftAlone(t *testing.T) {
 	tell(t, conformance.Setup{}, func(w *conformance.World, p *project) {
 		const name = "selvage-a-1c25d394-1-allow-in-1"
@@ -262,7 +307,7 @@ func TestAChangeOfPriorityOpensNoGap(t *testing.T) {
 }
 
 func TestRulesThatTradeTrafficOpenNoGap(t *testing.T) {
-	tell(t, conformance.Setup{}, func(w *conformance.World, _ *project) {
+	tell(t, conformance.Setup{}, func(w *conformance.World, p *project) {
 		w.EnforceDB(exclusive)
 		w.Apply("a", "one", admit("db", 80, fromApp("web"), fromApp("job")))
 		w.Apply("a", "two", admit("db", 443, fromApp("web"), fromApp("job")))
@@ -272,7 +317,7 @@ func TestRulesThatTradeTrafficOpenNoGap(t *testing.T) {
 			spec.Ingress[0].Ports = append(spec.Ingress[0].Ports, admit("db", 443).Ingress[0].Ports...)
 			w.Apply("a", name, spec)
 		}
-		w.Converge()
+		expect(w.T, "Writes", p.writesDuring(w.Converge), map[string]int{"insert": 1, "patch": 1, "delete": 1})
 	})
 }
 
