@@ -11,8 +11,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/ini.v1"
 
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
@@ -36,7 +34,7 @@ func signIn(ctx context.Context, sdk aws.Config, config cloud.Config) (aws.Crede
 		}
 		sdk.Credentials = pod.Credentials
 	} else {
-		file, err := parseCredentials(config.Credentials)
+		file, err := parseCredentials(config)
 		if err != nil {
 			return nil, err
 		}
@@ -85,10 +83,10 @@ type credentialsFile struct {
 
 // parseCredentials reads the profile named default, or the only one, from an
 // AWS credentials file. Its errors never quote the file.
-func parseCredentials(data []byte) (credentialsFile, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+func parseCredentials(config cloud.Config) (credentialsFile, error) {
+	text, err := config.CredentialsText()
 	if err != nil {
-		return credentialsFile{}, invalid("The Secret does not hold text.")
+		return credentialsFile{}, err
 	}
 	file, err := ini.LoadSources(ini.LoadOptions{Insensitive: true, SpaceBeforeInlineComment: true, KeyValueDelimiters: "="}, text)
 	if err != nil {

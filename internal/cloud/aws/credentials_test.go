@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	configv1 "github.com/selvage-project/selvage/apis/config/v1alpha1"
+	"github.com/selvage-project/selvage/internal/cloud"
 )
 
 func TestParseCredentials(t *testing.T) {
@@ -40,7 +41,7 @@ func TestParseCredentials(t *testing.T) {
 		"NotTheFile": {file: "Access key ID,Secret access key\nAKID,s3cr3t\n", refusal: "does not hold an AWS credentials file"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := parseCredentials([]byte(c.file))
+			got, err := parseCredentials(cloud.Config{Credentials: []byte(c.file)})
 			if c.refusal != "" {
 				if err == nil || !strings.Contains(err.Error(), c.refusal) || strings.Contains(err.Error(), "s3cr3t") {
 					t.Fatalf("Got %v, want a refusal with %q and no secret.", err, c.refusal)

@@ -1,10 +1,8 @@
 package aws
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"strings"
 
@@ -71,17 +69,10 @@ func action(err error) string {
 	return service + ":" + op.Operation()
 }
 
-// silence says why a call got no answer, without the ports and addresses that
-// change between tries.
+// silence says why a call got no answer that could be used.
 func silence(err error) string {
-	if dns, ok := errors.AsType[*net.DNSError](err); ok {
-		return dns.Name + " does not resolve"
-	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return "its certificate is not trusted"
-	}
 	if _, ok := errors.AsType[*smithy.DeserializationError](err); ok {
 		return "the reply could not be read"
 	}
-	return "the connection failed or timed out"
+	return cloud.Silence(err)
 }
