@@ -41,6 +41,7 @@ linters:
           - {pkg: github.com/Azure/, desc: policy knows no cloud}
           - {pkg: github.com/vmware/, desc: policy knows no cloud}
           - {pkg: cloud.google.com/, desc: policy knows no cloud}
+          - {pkg: google.golang.org/api, desc: policy knows no cloud}
           - {pkg: github.com/selvage-project/selvage/internal/controller, desc: policy knows no controller}
           - {pkg: github.com/selvage-project/selvage/internal/enforce, desc: policy knows no writer}
           - {pkg: github.com/selvage-project/selvage/internal/inventory, desc: policy is handed its inventory}
