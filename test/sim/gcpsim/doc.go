@@ -8,7 +8,7 @@
 // targets covers every VM, and one without peers covers the world. It refuses
 // any method, parameter or field that it does not model, so that no test passes
 // because a request was half understood. It has no filters, field masks,
-// request IDs, peering or IAM conditions.
+// request IDs, peering or IAM conditions, and does not check the form of labels.
 //
 // The product signs in as an [Account], and meets lag, throttling and faults.
 // The test builds and inspects an estate through [Project], and meets none.
