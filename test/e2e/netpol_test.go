@@ -3,6 +3,7 @@ package e2e
 import (
 	"maps"
 	"os"
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +27,11 @@ type caseCloud struct {
 	judge func() func(netpol.Flow) bool
 	// portless is the protocol that the cloud cannot limit by port, if any.
 	portless corev1.Protocol
+	// nameless says that the cloud cannot name that protocol at all, and admits
+	// it only under a rule for every protocol.
+	nameless bool
+	// tagName, if set, respells a label's key as one that the cloud takes for a tag.
+	tagName func(key string) string
 }
 
 // playCases plays the project's own cases, and those in the folder that casesEnv names.
@@ -77,7 +83,10 @@ func (s *story) wantCaseRefused(c *netpol.Case) {
 }
 
 func (s *story) playCase(c *netpol.Case, cloud caseCloud) {
-	const namespaceTag = "netpol.test/namespace"
+	const namespaceTag = "netpol-test-namespace"
+	if cloud.tagName != nil {
+		c.RenameLabels(cloud.tagName)
+	}
 	scope := netpol.Scope(s.id)
 	for _, w := range c.Workloads {
 		tags := map[string]string{namespaceTag: w.Namespace}
@@ -91,8 +100,10 @@ func (s *story) playCase(c *netpol.Case, cloud caseCloud) {
 
 	policies, err := s.applyCase(c)
 	s.check(err)
+	named := false
 	for i, p := range policies {
-		if netpol.Limits(c.Policies[i], cloud.portless) {
+		leftOut := cloud.nameless && netpol.Names(c.Policies[i], cloud.portless)
+		if named = named || leftOut; leftOut || netpol.Limits(c.Policies[i], cloud.portless) {
 			s.awaitFalse(p, cloudv1.TypeEnforced, cloudv1.ReasonUnsupported, string(cloud.portless))
 			s.awaitTrue(p, cloudv1.TypeIsolated)
 		} else {
@@ -100,7 +111,12 @@ func (s *story) playCase(c *netpol.Case, cloud caseCloud) {
 		}
 	}
 
-	if wrong := c.WithoutPortsOf(cloud.portless).Compare(cloud.judge()); len(wrong) > 0 {
+	// A case does not say which rule admits a flow, so where a rule is left out
+	// for its protocol, that protocol is only held to never being wider.
+	wrong := slices.DeleteFunc(c.WithoutPortsOf(cloud.portless).Compare(cloud.judge()), func(m netpol.Mismatch) bool {
+		return named && m.Protocol == cloud.portless && !m.Passes
+	})
+	if len(wrong) > 0 {
 		for _, m := range wrong[:min(len(wrong), 20)] {
 			s.Log(m)
 		}
