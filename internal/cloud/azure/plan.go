@@ -115,7 +115,7 @@ func (p *planner) setBack(c *cohort, reason string) {
 		if !again {
 			earlier.reason = reason
 		}
-		p.setbacks[t.ID] = setback{earlier.reason, c.stays}
+		p.setbacks[t.ID] = setback{earlier.reason, c.stays || again}
 	}
 	p.retry = true
 }

@@ -155,6 +155,7 @@ func (e *edit) plan() {
 		for _, c := range e.cohorts {
 			for _, t := range c.targets {
 				t.waits = true
+				e.report(t.member, cloudv1.ReasonPending, "The rules of %s wait until every member with group %s is tagged.", label(t.member), e.group)
 			}
 		}
 		return

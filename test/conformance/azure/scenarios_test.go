@@ -334,3 +334,24 @@ func TestANICThatAListSkipsLosesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestABandTooNarrowForPresentRulesIsReported(t *testing.T) {
+	tell(t, func(w *conformance.World, e *estate) {
+		_, db := w.EnforceDB(additive)
+		w.Apply("a", "more", conformance.Admit("db", 80, conformance.FromBlock(conformance.OutsiderBlock)))
+		w.Converge()
+		enforced := e.Judge()
+		w.EditAccount(func(a *cloudv1.CloudProviderAccount) {
+			a.Spec.ForProvider.Azure = &cloudv1.AzureAccount{Priorities: &cloudv1.AzurePriorities{First: 300, Last: 300}}
+		})
+		w.ExpectNoWrite()
+		w.ExpectUnchanged(enforced)
+		expectFinding(w, w.Outcome("a", "db").NotReady, cloudv1.ReasonQuotaExceeded, "from 300 to 300")
+
+		w.Delete("a", "more")
+		w.Converge()
+		if numbers := slices.Collect(maps.Values(e.priorities(db))); !slices.Contains(numbers, 300) {
+			t.Errorf("The group has the priorities %v, and should have 300.", numbers)
+		}
+	})
+}

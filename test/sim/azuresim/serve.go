@@ -144,7 +144,7 @@ func (s *Sim) admit(q *request) (handle handler, err *Error) {
 
 // authorize checks the caller's role, and takes from its token buckets.
 func (q *request) authorize() *Error {
-	if q.principal.Subscription != q.Subscription.ID || !q.principal.may(q.call.Action) {
+	if q.principal.Subscription != q.ID || !q.principal.may(q.call.Action) {
 		return refuse(http.StatusForbidden, "AuthorizationFailed",
 			"The client '%s' does not have authorization to perform action '%s' over scope '%s'.", q.principal.ClientID, q.call.Action, q.URL.Path)
 	}
@@ -158,7 +158,7 @@ func (q *request) authorize() *Error {
 }
 
 func (q *request) take(holder, kind string, refill rate.Limit, size int) *Error {
-	name := q.Subscription.ID + holder + kind
+	name := q.ID + holder + kind
 	if q.sim.buckets[name] == nil {
 		q.sim.buckets[name] = rate.NewLimiter(refill, size)
 	}

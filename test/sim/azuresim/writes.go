@@ -19,7 +19,7 @@ func (q *request) begin() operation {
 	id, op := q.sim.newGUID(), operation{time.Now().Add(q.sim.settings.OperationTime), q.fault.failOperation}
 	q.sim.operations[id] = &op
 	link := func(kind string) string {
-		return fmt.Sprintf("%s/subscriptions/%s/providers/Microsoft.Network/locations/%s/%s/%s?%s", origin(q.Request), q.Subscription.ID, Location, kind, id, q.URL.RawQuery)
+		return fmt.Sprintf("%s/subscriptions/%s/providers/Microsoft.Network/locations/%s/%s/%s?%s", origin(q.Request), q.ID, Location, kind, id, q.URL.RawQuery)
 	}
 	q.header.Set("Azure-AsyncOperation", link("operations"))
 	if q.Method == http.MethodDelete {
