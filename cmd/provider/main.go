@@ -21,6 +21,8 @@ import (
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
 	"github.com/selvage-project/selvage/internal/cloud"
 	"github.com/selvage-project/selvage/internal/cloud/aws"
+	"github.com/selvage-project/selvage/internal/cloud/azure"
+	"github.com/selvage-project/selvage/internal/cloud/gcp"
 	"github.com/selvage-project/selvage/internal/cloud/vsphere"
 	"github.com/selvage-project/selvage/internal/controller"
 )
@@ -28,6 +30,8 @@ import (
 // plugins registers each cloud.
 var plugins = cloud.Registry{
 	cloudv1.ProviderAWS:     aws.Plugin{},
+	cloudv1.ProviderAzure:   azure.Plugin{},
+	cloudv1.ProviderGCP:     gcp.Plugin{},
 	cloudv1.ProviderVSphere: vsphere.Plugin{},
 }
 

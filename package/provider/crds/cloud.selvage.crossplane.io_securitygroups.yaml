@@ -673,6 +673,8 @@ spec:
                       Peers may be anywhere.
                     enum:
                     - AWS
+                    - Azure
+                    - GCP
                     - vSphere
                     type: string
                     x-kubernetes-validations:
