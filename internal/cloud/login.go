@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
 	configv1 "github.com/selvage-project/selvage/apis/config/v1alpha1"
@@ -25,7 +23,7 @@ func ParseLogin(config configv1.ProviderConfigSpec, secret []byte) (Login, error
 		return Login{}, Refusalf(cloudv1.ReasonInvalidCredentials, "Signing in takes a password. Set credentials.source to Secret, and put %s in it.", form)
 	}
 	var login Login
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), secret)
+	text, err := Config{Credentials: secret}.CredentialsText()
 	if err != nil || json.Unmarshal(text, &login) != nil {
 		return Login{}, Refusalf(cloudv1.ReasonInvalidCredentials, `The Secret is not JSON of the form %s. In JSON, a backslash is written \\.`, form)
 	}

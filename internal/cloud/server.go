@@ -22,18 +22,22 @@ func Trust(caBundle []byte) (*tls.Config, error) {
 	return config, nil
 }
 
-// Unanswered explains a call that a server did not answer. The text of such an
-// error holds a port number that changes with each try, so it is not quoted.
-func Unanswered(server string, err error) *Error {
-	why := "the connection failed"
+// Silence says why a call got no answer. The error's own text holds a port
+// number that changes with each try, so it is not quoted.
+func Silence(err error) string {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		why = "its certificate is not trusted, has expired or is for another name. Check the provider config's caBundle"
-	} else if _, ok := errors.AsType[*net.DNSError](err); ok {
-		why = "its name cannot be resolved"
-	} else if errors.Is(err, syscall.ECONNREFUSED) {
-		why = "it refuses connections"
-	} else if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {
-		why = "it does not answer in time"
+		return "its certificate is not trusted, has expired or is for another name. Check the provider config's caBundle"
 	}
-	return &Error{Finding: cloudv1.Finding{Reason: cloudv1.ReasonCloudError, Message: "Cannot reach " + server + ": " + why + "."}}
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		return dns.Name + " does not resolve"
+	}
+	if errors.Is(err, syscall.ECONNREFUSED) {
+		return "it refuses connections"
+	}
+	return "the connection failed or timed out"
+}
+
+// Unanswered explains a call that a server did not answer.
+func Unanswered(server string, err error) *Error {
+	return &Error{Finding: cloudv1.Finding{Reason: cloudv1.ReasonCloudError, Message: "Cannot reach " + server + ": " + Silence(err) + "."}}
 }
