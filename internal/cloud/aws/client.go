@@ -2,8 +2,6 @@ package aws
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"io"
 	"net/http"
 	"strings"
@@ -18,7 +16,6 @@ import (
 	"github.com/aws/smithy-go/middleware"
 	"golang.org/x/time/rate"
 
-	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
 	"github.com/selvage-project/selvage/internal/cloud"
 )
 
@@ -40,17 +37,11 @@ func (p Plugin) sdkConfig(config cloud.Config) (aws.Config, error) {
 	if sdk.HTTPClient != nil {
 		return sdk, nil
 	}
-	client := awshttp.NewBuildableClient().WithTimeout(time.Minute)
-	if len(config.Provider.CABundle) > 0 {
-		roots := x509.NewCertPool()
-		if !roots.AppendCertsFromPEM(config.Provider.CABundle) {
-			return sdk, cloud.Refusalf(cloudv1.ReasonInvalidCredentials, "The provider config's spec.caBundle holds no PEM certificate.")
-		}
-		client = client.WithTransportOptions(func(t *http.Transport) {
-			t.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
-		})
+	trust, err := cloud.Trust(config.Provider.CABundle)
+	if err != nil {
+		return sdk, err
 	}
-	sdk.HTTPClient = client
+	sdk.HTTPClient = awshttp.NewBuildableClient().WithTimeout(time.Minute).WithTransportOptions(func(t *http.Transport) { t.TLSClientConfig = trust })
 	return sdk, nil
 }
 
