@@ -66,5 +66,9 @@ func (f *Function) compose(req *fnv1.RunFunctionRequest, rsp *fnv1.RunFunctionRe
 	if !ok {
 		return fmt.Errorf("cannot compose kind %q of %q: use this function only in Compositions for Selvage's tenant kinds", xr.Kind, xr.APIVersion)
 	}
-	return compose(req, rsp)
+	if err := compose(req, rsp); err != nil {
+		return err
+	}
+	pinClaims(rsp, xr.ResourceVersion)
+	return nil
 }

@@ -20,7 +20,7 @@ import (
 // A cluster is a sandbox and an administrator's client for it.
 type cluster struct {
 	box  *sandbox.Sandbox
-	kube client.Client
+	kube client.WithWatch
 }
 
 // shared is the cluster of every test that does not ask for its own. The first
@@ -74,10 +74,10 @@ func startCluster(ctx context.Context, o sandbox.Options) (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	kube, err := client.New(box.Config, client.Options{Scheme: scheme})
+	kube, err := client.NewWithWatch(box.Config, client.Options{Scheme: scheme})
 	if err != nil {
 		_ = box.Stop() // It has only just been found healthy.
 		return nil, err
 	}
-	return &cluster{box, client.WithFieldValidation(kube, "Strict")}, nil
+	return &cluster{box, kube}, nil
 }

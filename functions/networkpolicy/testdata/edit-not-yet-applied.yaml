@@ -2,7 +2,7 @@
 # generation before.
 apiVersion: tenant.selvage.crossplane.io/v1alpha1
 kind: TenantNetworkPolicy
-metadata: {name: db, namespace: team-a}
+metadata: {name: db, namespace: team-a, resourceVersion: "42"}
 spec:
   vmSelector: {matchLabels: {app: db}}
   ingress:

@@ -1,7 +1,7 @@
 # The provider has put this very spec in the cloud, so the policy is Ready.
 apiVersion: tenant.selvage.crossplane.io/v1alpha1
 kind: TenantNetworkPolicy
-metadata: {name: db, namespace: team-a}
+metadata: {name: db, namespace: team-a, resourceVersion: "42"}
 spec:
   vmSelector: {matchLabels: {app: db}}
   ingress:
@@ -45,6 +45,8 @@ desired:
   composite:
     ready: READY_TRUE
     resource:
+      metadata:
+        resourceVersion: "42"
       status:
         vms: 2
   resources:
