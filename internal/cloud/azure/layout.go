@@ -203,7 +203,7 @@ func (p *planner) take(l *layout, g *group) {
 				leavers = append(leavers, t)
 			}
 		}
-		if p.subnets[g.id] != "" || waitsFor(leavers, l, map[*layout]bool{}) {
+		if p.subnets[g.id] != "" || len(p.unlisted[g.id]) > 0 || waitsFor(leavers, l, map[*layout]bool{}) {
 			return
 		}
 	}

@@ -74,6 +74,9 @@ type state struct {
 	groups   map[string]*group
 	nics     map[string]*nic
 	networks map[string]*network
+	// unlisted holds, by group, the IDs of the NICs that it says have it and that
+	// are not in nics: those that a page skipped, and those of scale sets.
+	unlisted map[string][]string
 }
 
 // A group is a network security group.
@@ -137,7 +140,7 @@ func (f *firewall) Observe(ctx context.Context) (cloud.State, error) {
 		return nil, err
 	}
 
-	s := &state{firewall: f, groups: map[string]*group{}, nics: map[string]*nic{}, networks: map[string]*network{}}
+	s := &state{firewall: f, groups: map[string]*group{}, nics: map[string]*nic{}, networks: map[string]*network{}, unlisted: map[string][]string{}}
 	for _, n := range nics {
 		if f.covers(n.Location) {
 			s.nics[idOf(n.ID)] = readNIC(n)
@@ -155,6 +158,13 @@ func (f *firewall) Observe(ctx context.Context) (cloud.State, error) {
 	}
 	f.writtenNICs.correct(s.nics, began)
 	f.writtenGroups.correct(s.groups, began)
+	for _, g := range groups {
+		for _, n := range value(g.Properties).NetworkInterfaces {
+			if id := idOf(n.ID); s.nics[id] == nil {
+				s.unlisted[idOf(g.ID)] = append(s.unlisted[idOf(g.ID)], id)
+			}
+		}
+	}
 	return s, nil
 }
 

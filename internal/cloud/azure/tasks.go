@@ -3,6 +3,7 @@ package azure
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
 
@@ -120,6 +121,16 @@ func (s *scheduler) collect(g *group) {
 	if subnet := s.subnets[g.id]; subnet != "" {
 		used = true
 		s.leftover(g, "subnet "+subnet)
+	}
+	// For any other NIC that is not listed, Azure refuses the delete, and the
+	// namespace waits until the NIC can be given its original.
+	for _, id := range s.unlisted[g.id] {
+		if scaleSet, _, ok := strings.Cut(id, "/virtualmachines/"); ok {
+			used = true
+			s.leftover(g, "scale set "+shortID(scaleSet))
+			break
+		}
+		used = used || slices.ContainsFunc(s.Members, func(m *policy.Member) bool { return m.ID == id && m.Class != nil })
 	}
 	for _, n := range s.holders[g.id] {
 		t := s.targets[n.ID]

@@ -198,6 +198,9 @@ func (s *Subscription) checkUnused(group string) *Error {
 	for _, nic := range s.nics.rows {
 		used = used || key(nic.value.Group) == key(group)
 	}
+	for _, other := range s.sim.settings.ScaleSetNICs {
+		used = used || key(other) == key(group)
+	}
 	for _, network := range s.networks.rows {
 		used = used || slices.ContainsFunc(network.value.Subnets, func(subnet Subnet) bool { return key(subnet.Group) == key(group) })
 	}

@@ -60,6 +60,9 @@ type Settings struct {
 	Lag time.Duration
 	// Unlisted holds the IDs of resources that lists skip, as shifting pages can.
 	Unlisted []string
+	// ScaleSetNICs holds the group of each NIC of a uniform scale set, both by ID.
+	// Only that group tells of such a NIC.
+	ScaleSetNICs map[string]string
 	// OperationTime is how long a write's resource stays Updating.
 	OperationTime time.Duration
 	// UpperCaseIDs returns every resource ID in upper case.

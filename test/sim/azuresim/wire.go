@@ -63,6 +63,7 @@ type groupProperties struct {
 	ProvisioningState    string                     `json:"provisioningState"`
 	SecurityRules        []document[ruleProperties] `json:"securityRules"`
 	DefaultSecurityRules []document[ruleProperties] `json:"defaultSecurityRules"`
+	NICs                 []reference                `json:"networkInterfaces,omitempty"`
 }
 
 type ruleProperties struct {
@@ -101,10 +102,22 @@ func DefaultRules() []Rule {
 	}
 }
 
-func (r renderer) group(v *version[Group]) document[groupProperties] {
+func (q *request) group(v *version[Group]) document[groupProperties] {
+	var nics []string
+	for _, nic := range q.nics.rows {
+		if strings.EqualFold(nic.value.Group, v.value.ID) {
+			nics = append(nics, nic.value.ID)
+		}
+	}
+	for nic, group := range q.sim.settings.ScaleSetNICs {
+		if strings.EqualFold(group, v.value.ID) {
+			nics = append(nics, nic)
+		}
+	}
+	slices.Sort(nics)
 	state, etag := v.state()
-	return documentOf(r, v.value.Resource, etag, groupProperties{
-		state, r.rules(v.value.ID+"/securityRules/", etag, v.value.Rules), r.rules(v.value.ID+"/defaultSecurityRules/", etag, DefaultRules()),
+	return documentOf(q.renderer, v.value.Resource, etag, groupProperties{
+		state, q.rules(v.value.ID+"/securityRules/", etag, v.value.Rules), q.rules(v.value.ID+"/defaultSecurityRules/", etag, DefaultRules()), q.refs(nics),
 	})
 }
 
