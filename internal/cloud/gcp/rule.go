@@ -74,6 +74,11 @@ func ruleOf(f *compute.Firewall) *rule {
 		remote, local = local, remote
 	}
 	peers := prefixesOf(remote)
+	if len(remote) == 0 && r.sources.empty() {
+		// Google reads no peers as every address.
+		k.ipv6 = slices.ContainsFunc(local, func(text string) bool { return strings.Contains(text, ":") })
+		peers = append(peers, k.anywhere())
+	}
 	k.ipv6 = len(peers) > 0 && peers[0].Addr().Is6()
 
 	var ports []policy.Ports
