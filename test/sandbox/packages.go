@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	xpextv1 "github.com/crossplane/crossplane/apis/v2/apiextensions/v1"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
@@ -68,7 +69,11 @@ func (s *Sandbox) installPackages(ctx context.Context) error {
 		usable = append(usable, s.served(r), s.mayWatch(coreAccount, r),
 			s.reports(r.String(), &xpextv1.CompositeResourceDefinition{}, xpextv1.TypeEstablished))
 	}
-	return s.await(ctx, Crossplane, "Selvage's kinds", usable...)
+	if err := s.await(ctx, Crossplane, "Selvage's kinds", usable...); err != nil {
+		return err
+	}
+	// kubectl has cached the kinds from before, and an unknown category does not make it look again.
+	return os.RemoveAll(s.state(".kube", "cache"))
 }
 
 // awaitHealthyPackages asks each package, since a Configuration is healthy even
