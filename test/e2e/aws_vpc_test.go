@@ -48,9 +48,9 @@ func (v *vpc) group(spec awsestate.GroupSpec) string {
 }
 
 // launch starts a VM of a namespace's team, with the tag app set to its name.
-func (v *vpc) launch(namespace, name string, groups ...string) host {
+func (v *vpc) launch(namespace, name string) host {
 	v.Helper()
-	return v.launchTagged(name, map[string]string{teamTag: namespace, "app": name}, groups...)
+	return v.launchTagged(name, map[string]string{teamTag: namespace, "app": name})
 }
 
 func (v *vpc) launchTagged(name string, tags map[string]string, groups ...string) host {
