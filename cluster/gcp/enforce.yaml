@@ -8,6 +8,7 @@ includedPermissions:
 - cloudsql.instances.list
 - compute.firewalls.create
 - compute.firewalls.delete
+- compute.firewalls.get
 - compute.firewalls.list
 - compute.firewalls.update
 - compute.forwardingRules.list

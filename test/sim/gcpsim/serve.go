@@ -32,7 +32,7 @@ var methods = []method{
 	{"compute.instances.setTags", "POST " + projectPath + "/zones/{zone}/instances/{name}/setTags", "compute.instances.setTags", nil, setTags},
 	{"compute.firewalls.list", "GET " + projectPath + "/global/firewalls", "compute.firewalls.list", listFirewalls, nil},
 	{"compute.firewalls.insert", "POST " + projectPath + "/global/firewalls", "compute.firewalls.create compute.networks.updatePolicy", nil, insertFirewall},
-	{"compute.firewalls.patch", "PATCH " + projectPath + "/global/firewalls/{name}", "compute.firewalls.update compute.networks.updatePolicy", nil, patchFirewall},
+	{"compute.firewalls.patch", "PATCH " + projectPath + "/global/firewalls/{name}", "compute.firewalls.get compute.firewalls.update compute.networks.updatePolicy", nil, patchFirewall},
 	{"compute.firewalls.delete", "DELETE " + projectPath + "/global/firewalls/{name}", "compute.firewalls.delete compute.networks.updatePolicy", nil, deleteFirewall},
 	{"compute.globalOperations.wait", "POST " + projectPath + "/global/operations/{name}/wait", "compute.globalOperations.get", waitForOperation, nil},
 	{"compute.zoneOperations.wait", "POST " + projectPath + "/zones/{zone}/operations/{name}/wait", "compute.zoneOperations.get", waitForOperation, nil},
