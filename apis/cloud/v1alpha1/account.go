@@ -43,7 +43,7 @@ type CloudProviderAccountSpec struct {
 
 // A Provider is a cloud that Selvage has a plugin for.
 //
-// +kubebuilder:validation:Enum=AWS
+// +kubebuilder:validation:Enum=AWS;vSphere
 type Provider string
 
 // The clouds.
@@ -54,6 +54,7 @@ const (
 // AccountParameters describe an account.
 //
 // +kubebuilder:validation:XValidation:rule="self.provider != 'AWS' || (has(self.regions) && size(self.regions) > 0)",fieldPath=".regions",message="an AWS account needs at least one region"
+// +kubebuilder:validation:XValidation:rule="self.provider != 'vSphere' || !has(self.regions)",fieldPath=".regions",message="a vSphere account is a whole vCenter, and has no regions"
 type AccountParameters struct {
 	// Provider is the cloud.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="is immutable"

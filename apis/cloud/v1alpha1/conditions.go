@@ -87,7 +87,7 @@ type Outcome struct {
 	Findings []Finding `json:"findings,omitempty"`
 
 	// Plan lists the first 20 writes that Selvage would make but may not: the
-	// grant only observes, or the network has another owner.
+	// grant or VLANSync only observes, or there is another owner.
 	// +optional
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=20

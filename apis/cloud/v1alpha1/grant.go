@@ -90,6 +90,13 @@ type GrantParameters struct {
 	// which the VM is isolated.
 	// +optional
 	Baseline *Rules `json:"baseline,omitempty"`
+
+	// VLANs lists the VLANs that the tenant may claim for its vSphere VMs. The
+	// default is none.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=256
+	VLANs []VLANRange `json:"vlans,omitempty"`
 }
 
 // A Match picks the VMs and services for which all of its fields hold. To

@@ -17,6 +17,6 @@ const (
 // once the grant's account exists.
 const KeyNamespace = KeyPrefix + "namespace"
 
-// AnnotationTakeOver, on an account, lists the UIDs of earlier accounts whose
-// cloud objects it may take as its own, separated by commas.
+// AnnotationTakeOver, on an account or a VLANSync, lists the UIDs of earlier
+// ones whose objects it may take as its own, separated by commas.
 const AnnotationTakeOver = KeyPrefix + "take-over"

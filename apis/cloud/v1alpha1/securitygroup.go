@@ -36,6 +36,7 @@ type SecurityGroupSpec struct {
 type SecurityGroupParameters struct {
 	// Provider is the cloud whose VMs the policy selects. Peers may be anywhere.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="is immutable"
+	// +kubebuilder:validation:XValidation:rule="self != 'vSphere'",message="vSphere has no firewall; use a SwitchPortVLAN"
 	Provider Provider `json:"provider"`
 
 	PolicySpec `json:",inline"`

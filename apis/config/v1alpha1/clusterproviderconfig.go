@@ -6,7 +6,7 @@ import (
 )
 
 // A ClusterProviderConfig holds the credentials and the endpoint for a cloud.
-// Its deletion waits until no account uses it.
+// Its deletion waits until no account or VLANSync uses it.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -25,11 +25,14 @@ type ClusterProviderConfig struct {
 }
 
 // ProviderConfigSpec says how to reach a cloud.
+//
+// +kubebuilder:validation:XValidation:rule="self.credentials.source != 'None' || has(self.endpoint)",fieldPath=".endpoint",message="is required when credentials.source is None"
 type ProviderConfigSpec struct {
 	// Credentials says who Selvage signs in as.
 	Credentials Credentials `json:"credentials"`
 
-	// Endpoint replaces the cloud's public endpoints, for every service.
+	// Endpoint replaces the cloud's public endpoints, for every service. It is
+	// required for vCenter and for Contrail's API server.
 	// +optional
 	// +kubebuilder:validation:MaxLength=2048
 	// +kubebuilder:validation:XValidation:rule="isURL(self) && url(self).getScheme() in ['http', 'https'] && url(self).getHost() != '' && !self.contains('@')",message="must be an http or https URL with no user name or password"
@@ -38,6 +41,14 @@ type ProviderConfigSpec struct {
 	// CABundle holds PEM certificates to trust in place of the system's.
 	// +optional
 	CABundle []byte `json:"caBundle,omitempty"`
+
+	// VSphere holds the settings that only vSphere has.
+	// +optional
+	VSphere *VSphereConfig `json:"vSphere,omitempty"`
+
+	// Contrail holds the settings that only Contrail has.
+	// +optional
+	Contrail *ContrailConfig `json:"contrail,omitempty"`
 
 	// AWS holds the settings that only AWS has.
 	// +optional
@@ -48,8 +59,9 @@ type ProviderConfigSpec struct {
 //
 // +kubebuilder:validation:XValidation:rule="(self.source == 'Secret') == has(self.secretRef)",fieldPath=".secretRef",message="must be set when source is Secret, and only then"
 type Credentials struct {
-	// Source is Secret, or InjectedIdentity for the provider pod's own identity.
-	// +kubebuilder:validation:Enum=Secret;InjectedIdentity
+	// Source is Secret, InjectedIdentity for the provider pod's own identity, or
+	// None for a Contrail that has no authentication.
+	// +kubebuilder:validation:Enum=Secret;InjectedIdentity;None
 	Source xpv2.CredentialsSource `json:"source"`
 
 	// SecretRef names the key that holds the cloud's usual credentials file.

@@ -714,7 +714,7 @@ spec:
               plan:
                 description: |-
                   Plan lists the first 20 writes that Selvage would make but may not: the
-                  grant only observes, or the network has another owner.
+                  grant or VLANSync only observes, or there is another owner.
                 items:
                   type: string
                 maxItems: 20

@@ -788,6 +788,24 @@ spec:
                     x-kubernetes-validations:
                     - message: must be a duration that is not negative
                       rule: duration(self) >= duration('0s')
+                  vlans:
+                    description: |-
+                      VLANs lists the VLANs that the tenant may claim for its vSphere VMs. The
+                      default is none.
+                    items:
+                      description: A VLANRange is a VLAN from 1 to 4094, such as "100",
+                        or a range, such as "100-199".
+                      maxLength: 9
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a VLAN from 1 to 4094, or a rising range
+                          such as 100-199
+                        rule: self.matches('^[1-9][0-9]{0,3}(-[1-9][0-9]{0,3})?$')
+                          && self.split('-', 2).all(n, int(n) <= 4094 && int(n) >=
+                          int(self.split('-', 2)[0]))
+                    maxItems: 256
+                    type: array
+                    x-kubernetes-list-type: set
                 required:
                 - account
                 - enforcement
@@ -828,7 +846,7 @@ spec:
                   plan:
                     description: |-
                       Plan lists the first 20 writes that Selvage would make but may not: the
-                      grant only observes, or the network has another owner.
+                      grant or VLANSync only observes, or there is another owner.
                     items:
                       type: string
                     maxItems: 20

@@ -112,6 +112,7 @@ spec:
                     description: Provider is the cloud.
                     enum:
                     - AWS
+                    - vSphere
                     type: string
                     x-kubernetes-validations:
                     - message: is immutable
@@ -135,6 +136,9 @@ spec:
                   message: an AWS account needs at least one region
                   rule: self.provider != 'AWS' || (has(self.regions) && size(self.regions)
                     > 0)
+                - fieldPath: .regions
+                  message: a vSphere account is a whole vCenter, and has no regions
+                  rule: self.provider != 'vSphere' || !has(self.regions)
               providerConfigRef:
                 default:
                   kind: ClusterProviderConfig

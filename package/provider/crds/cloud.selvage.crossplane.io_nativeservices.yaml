@@ -89,6 +89,7 @@ spec:
                 description: Cloud is the cloud that it runs in.
                 enum:
                 - AWS
+                - vSphere
                 type: string
               id:
                 description: ID is the cloud's ID.

@@ -673,10 +673,13 @@ spec:
                       Peers may be anywhere.
                     enum:
                     - AWS
+                    - vSphere
                     type: string
                     x-kubernetes-validations:
                     - message: is immutable
                       rule: self == oldSelf
+                    - message: vSphere has no firewall; use a SwitchPortVLAN
+                      rule: self != 'vSphere'
                   vmSelector:
                     description: |-
                       VMSelector picks the namespace's VMs that the policy applies to. An
@@ -768,7 +771,7 @@ spec:
                   plan:
                     description: |-
                       Plan lists the first 20 writes that Selvage would make but may not: the
-                      grant only observes, or the network has another owner.
+                      grant or VLANSync only observes, or there is another owner.
                     items:
                       type: string
                     maxItems: 20

@@ -101,6 +101,7 @@ spec:
                 description: Cloud is the cloud that it runs in.
                 enum:
                 - AWS
+                - vSphere
                 type: string
               enforced:
                 description: |-

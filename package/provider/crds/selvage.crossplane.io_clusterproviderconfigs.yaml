@@ -36,7 +36,7 @@ spec:
       openAPIV3Schema:
         description: |-
           A ClusterProviderConfig holds the credentials and the endpoint for a cloud.
-          Its deletion waits until no account uses it.
+          Its deletion waits until no account or VLANSync uses it.
         properties:
           apiVersion:
             description: |-
@@ -84,6 +84,55 @@ spec:
                   the system's.
                 format: byte
                 type: string
+              contrail:
+                description: Contrail holds the settings that only Contrail has.
+                properties:
+                  fallbackEndpoints:
+                    description: |-
+                      FallbackEndpoints are further API servers of the same Contrail, to use
+                      when the one at endpoint does not answer.
+                    items:
+                      description: A URL is an http or https address.
+                      maxLength: 2048
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an http or https URL with no user name or
+                          password
+                        rule: isURL(self) && url(self).getScheme() in ['http', 'https']
+                          && url(self).getHost() != '' && !self.contains('@')
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: set
+                  keystone:
+                    description: |-
+                      Keystone says where to sign in. Leave it out, and set credentials.source
+                      to None, for a Contrail that has no authentication.
+                    properties:
+                      domain:
+                        default: Default
+                        description: Domain is the domain of the user and the project.
+                        maxLength: 256
+                        type: string
+                      project:
+                        default: admin
+                        description: Project is the project in which the user has
+                          the admin role.
+                        maxLength: 256
+                        type: string
+                      url:
+                        description: URL is the service's address, with or without
+                          /v3.
+                        maxLength: 2048
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an http or https URL with no user name
+                            or password
+                          rule: isURL(self) && url(self).getScheme() in ['http', 'https']
+                            && url(self).getHost() != '' && !self.contains('@')
+                    required:
+                    - url
+                    type: object
+                type: object
               credentials:
                 description: Credentials says who Selvage signs in as.
                 properties:
@@ -107,11 +156,13 @@ spec:
                     - namespace
                     type: object
                   source:
-                    description: Source is Secret, or InjectedIdentity for the provider
-                      pod's own identity.
+                    description: |-
+                      Source is Secret, InjectedIdentity for the provider pod's own identity, or
+                      None for a Contrail that has no authentication.
                     enum:
                     - Secret
                     - InjectedIdentity
+                    - None
                     type: string
                 required:
                 - source
@@ -121,17 +172,32 @@ spec:
                   message: must be set when source is Secret, and only then
                   rule: (self.source == 'Secret') == has(self.secretRef)
               endpoint:
-                description: Endpoint replaces the cloud's public endpoints, for every
-                  service.
+                description: |-
+                  Endpoint replaces the cloud's public endpoints, for every service. It is
+                  required for vCenter and for Contrail's API server.
                 maxLength: 2048
                 type: string
                 x-kubernetes-validations:
                 - message: must be an http or https URL with no user name or password
                   rule: isURL(self) && url(self).getScheme() in ['http', 'https']
                     && url(self).getHost() != '' && !self.contains('@')
+              vSphere:
+                description: VSphere holds the settings that only vSphere has.
+                properties:
+                  thumbprint:
+                    description: |-
+                      Thumbprint is the SHA-256 or SHA-1 fingerprint of vCenter's certificate, in
+                      hexadecimal. If it is set, that certificate is trusted and no other.
+                    pattern: ^([0-9A-Fa-f]{2}:?){19}(([0-9A-Fa-f]{2}:?){12})?[0-9A-Fa-f]{2}$
+                    type: string
+                type: object
             required:
             - credentials
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .endpoint
+              message: is required when credentials.source is None
+              rule: self.credentials.source != 'None' || has(self.endpoint)
           status:
             description: A ProviderConfigStatus defines the observed status of a ProviderConfig.
             properties:
