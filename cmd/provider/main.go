@@ -21,12 +21,14 @@ import (
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
 	"github.com/selvage-project/selvage/internal/cloud"
 	"github.com/selvage-project/selvage/internal/cloud/aws"
+	"github.com/selvage-project/selvage/internal/cloud/vsphere"
 	"github.com/selvage-project/selvage/internal/controller"
 )
 
 // plugins registers each cloud.
 var plugins = cloud.Registry{
-	cloudv1.ProviderAWS: aws.Plugin{},
+	cloudv1.ProviderAWS:     aws.Plugin{},
+	cloudv1.ProviderVSphere: vsphere.Plugin{},
 }
 
 type command struct {

@@ -19,6 +19,8 @@ type connection struct {
 	failure *cloudv1.Finding
 	// refusal is why the last poll read nothing, if it did not.
 	refusal *cloudv1.Finding
+	// pushed says that the session has news that has yet to be read.
+	pushed bool
 }
 
 // connect signs in again if the account, its provider config or the Secret has
@@ -37,6 +39,7 @@ func (l *loop) connect(ctx context.Context, account *cloudv1.CloudProviderAccoun
 		return
 	}
 
+	l.disconnect()
 	l.connection = connection{config: config}
 	if err == nil {
 		l.session, err = l.fleet.Plugins[config.Account.Provider].Connect(ctx, config)

@@ -78,6 +78,7 @@ func (l *loop) serves(namespace string) bool {
 
 // run works until the account has gone or the context ends.
 func (l *loop) run(ctx context.Context) {
+	defer l.disconnect()
 	for {
 		next, exists := l.step(ctx)
 		if !exists {
@@ -87,6 +88,8 @@ func (l *loop) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-l.wake:
+		case <-l.changed():
+			l.pushed = true
 		case <-time.After(time.Until(next)):
 		}
 		select {
@@ -103,6 +106,8 @@ func (l *loop) step(ctx context.Context) (next time.Time, exists bool) {
 	if account != nil && (l.reconfigured.Swap(false) || account.Generation != l.generation || !time.Now().Before(l.nextPoll) || l.cleared(account, objects)) {
 		l.poll(ctx, account, objects)
 		objects, account, err = l.desired(ctx) // A poll can take long.
+	} else if l.readPushed(ctx) {
+		objects, account, err = l.desired(ctx)
 	}
 	if err != nil {
 		l.log.Info("Cannot read the desired state", "error", err)

@@ -31,7 +31,7 @@ const perReason = 5
 // leavesReady lists the reasons that do not keep rules from the cloud.
 var leavesReady = []cloudv1.Reason{
 	cloudv1.ReasonAdditiveMode, cloudv1.ReasonSkipped, cloudv1.ReasonGroupReferenced, cloudv1.ReasonSelfReference,
-	cloudv1.ReasonOriginalsLost, cloudv1.ReasonReleasing, cloudv1.ReasonStale,
+	cloudv1.ReasonOriginalsLost, cloudv1.ReasonReleasing, cloudv1.ReasonStale, cloudv1.ReasonNoFirewall,
 }
 
 // leavesIsolated lists the reasons that let in nothing beyond the policies.

@@ -27,6 +27,9 @@ type Report struct {
 	Snapshot  *policy.Snapshot
 	Holdings  []*policy.Holding
 	Standings map[string]inventory.Standing
+
+	// Site is what a fabric needs to know of the account.
+	Site Site
 }
 
 // Status is the part of a report that concerns the account itself.
@@ -84,6 +87,7 @@ func (p *pass) report(result *enforce.Result, halt *cloudv1.Finding) *Report {
 		}
 	}
 	r.reportMembers()
+	r.reportSite()
 	return r.Report
 }
 

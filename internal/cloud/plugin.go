@@ -41,7 +41,14 @@ type Session struct {
 	AccountID string
 	Services  []Service
 	// Firewalls holds one firewall for each region, or one under AllRegions.
+	// It is empty for a cloud that has none.
 	Firewalls map[string]Firewall
+
+	// Changed, if set, signals that the services have news. They are then
+	// listed at once, between polls, so listing must be cheap.
+	Changed <-chan struct{}
+	// Close, if set, ends the session. It is called once, with no call under way.
+	Close func()
 }
 
 // AllRegions is the key of a firewall that is read and written as a whole.
@@ -62,4 +69,6 @@ type Service struct {
 type Listing struct {
 	Networks []policy.Network
 	Entities []*policy.Entity
+	// Placement is set by one service of a cloud that a fabric can serve.
+	Placement *Placement
 }

@@ -105,6 +105,16 @@ func (r *Reader) EverRead() []string { return r.everRead }
 // Snapshot returns what is known of the account, without the firewall's records.
 func (r *Reader) Snapshot() policy.Snapshot { return r.snapshot }
 
+// Placement returns the last placement that was listed, or nil if none was.
+func (r *Reader) Placement() *cloud.Placement {
+	for _, s := range r.services {
+		if s.listing != nil && s.listing.Placement != nil {
+			return s.listing.Placement
+		}
+	}
+	return nil
+}
+
 // Failures lists the services whose last read failed.
 func (r *Reader) Failures() (failures []Failure) {
 	for _, s := range r.services {

@@ -20,6 +20,8 @@ type Grant struct {
 	Mode                     cloudv1.Enforcement
 	// Deleting says that the grant waits to be deleted.
 	Deleting bool
+	// VLANs are those that the namespace may claim for the grant's VMs.
+	VLANs []cloudv1.VLANRange
 
 	match            []match
 	defaultDeny      Directions
@@ -39,7 +41,7 @@ type match struct {
 // VMs keep the rules that they have.
 func CompileGrant(name string, deleting bool, p cloudv1.GrantParameters) *Grant {
 	g := &Grant{
-		Name: name, Account: p.Account, Namespace: p.Namespace, Mode: p.Enforcement, Deleting: deleting,
+		Name: name, Account: p.Account, Namespace: p.Namespace, Mode: p.Enforcement, Deleting: deleting, VLANs: p.VLANs,
 		defaultDeny:      directionsOf(p.DefaultDeny),
 		detachReferenced: p.DetachReferenced,
 		maxClasses:       int(p.MaxClasses),

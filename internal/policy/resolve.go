@@ -140,6 +140,10 @@ func (r *resolver) members(h *Holding, s *Snapshot) (members []*Member) {
 	if h.Kind != VM {
 		return nil
 	}
+	if !s.Cloud.HasFirewall() {
+		h.Findings = unfiltered(h, s.Cloud)
+		return nil
+	}
 	terms := Member{Holding: h, Region: h.Region, Namespace: h.Namespace, Grant: h.Grants[0].Name, Mode: h.Mode(), DetachReferenced: true}
 	invalid := func(kind, name string, err error) {
 		if err != nil {
