@@ -1,6 +1,6 @@
 // Package networkpolicy composes a TenantNetworkPolicy: one SecurityGroup for
-// each cloud that its namespace has grants in, whose state it folds back into
-// the policy's.
+// each cloud that its namespace has grants in, or a SwitchPortVLAN for vSphere,
+// whose state it folds back into the policy's.
 package networkpolicy
 
 import (
@@ -52,7 +52,7 @@ func respond(rsp *fnv1.RunFunctionResponse, groups []group, enforced, isolated v
 		rsp.Desired.Resources = map[string]*fnv1.Resource{}
 	}
 	for _, g := range groups {
-		desired, err := typed.Encode(g.desired(), g.enforced().holds)
+		desired, err := g.encode()
 		if err != nil {
 			return fmt.Errorf("cannot write %s: %w", g.name, err)
 		}

@@ -29,12 +29,15 @@ type group struct {
 func observedGroups(req *fnv1.RunFunctionRequest) ([]group, error) {
 	var groups []group
 	for name, r := range req.GetObserved().GetResources() {
-		if t, err := typed.Decode[metav1.TypeMeta](r); err == nil && *t != securityGroupType {
+		if t, err := typed.Decode[metav1.TypeMeta](r); err == nil && *t != securityGroupType && *t != claimType {
 			continue // Another step's.
 		}
 		sg, err := typed.Decode[cloudv1.SecurityGroup](r)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read %s: %w", name, err)
+		}
+		if sg.TypeMeta == claimType {
+			sg.Spec.ForProvider.Provider = cloudv1.ProviderVSphere
 		}
 		groups = append(groups, group{name: name, want: sg.Spec.ForProvider, observed: sg})
 	}
@@ -47,14 +50,17 @@ func observedGroups(req *fnv1.RunFunctionRequest) ([]group, error) {
 func follow(groups []group, spec cloudv1.PolicySpec, clouds []cloudv1.Provider) []group {
 	for _, cloud := range clouds {
 		if !slices.ContainsFunc(groups, func(g group) bool { return g.want.Provider == cloud }) {
-			groups = append(groups, group{
-				name: "securitygroup-" + strings.ToLower(string(cloud)),
-				want: cloudv1.SecurityGroupParameters{Provider: cloud},
-			})
+			g := group{name: "securitygroup-" + strings.ToLower(string(cloud)), want: cloudv1.SecurityGroupParameters{Provider: cloud}}
+			if g.isClaim() {
+				g.name = claimName
+			}
+			groups = append(groups, g)
 		}
 	}
 	for i := range groups {
-		groups[i].want.PolicySpec = spec
+		if groups[i].want.PolicySpec = spec; groups[i].isClaim() {
+			groups[i].want.PolicySpec = cloudv1.PolicySpec{VMSelector: spec.VMSelector}
+		}
 	}
 	slices.SortFunc(groups, byName)
 	return groups

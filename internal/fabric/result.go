@@ -31,6 +31,8 @@ type Result struct {
 
 	// Marked says that the fabric holds something of ours that is yet to go.
 	Marked bool
+	// Doubtful says that a write may have taken effect unseen.
+	Doubtful bool
 	// releasing holds the claims whose VLANs are waiting to go. The empty UID
 	// stands for VLANs that were surplus before this process knew whose they were.
 	releasing map[types.UID]bool
@@ -50,7 +52,7 @@ var catchingUp = cloudv1.Finding{Reason: cloudv1.ReasonPending, Message: "Selvag
 
 func (p *pass) result() *Result {
 	r := &Result{
-		Known: p.state != nil, Obstacle: cmp.Or(p.readFailure, p.failure), Repairs: p.repairs,
+		Known: p.state != nil, Obstacle: cmp.Or(p.readFailure, p.failure), Repairs: p.repairs, Doubtful: !p.trusted,
 		Failed:  p.readFailure != nil || p.failure != nil || len(p.refused) > 0,
 		Carried: map[*Need][]Cable{}, Unmet: map[*Need]cloudv1.Finding{}, releasing: map[types.UID]bool{},
 	}

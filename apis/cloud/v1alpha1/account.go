@@ -6,7 +6,7 @@ import (
 )
 
 // A CloudProviderAccount is an account that Selvage reads once per poll and
-// enforces policies in. Its deletion waits for its grants.
+// enforces policies in. Its deletion waits for its grants and VLANSyncs.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status

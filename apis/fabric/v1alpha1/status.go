@@ -8,11 +8,12 @@ import (
 
 // Reasons that concern the fabric.
 const (
-	ReasonNoVLANSync   cloudv1.Reason = "NoVLANSync"
-	ReasonNoFabric     cloudv1.Reason = "NoFabric"
-	ReasonUncabled     cloudv1.Reason = "Uncabled"
-	ReasonOutsideGrant cloudv1.Reason = "OutsideGrant"
-	ReasonClash        cloudv1.Reason = "Clash"
+	ReasonNoVLANSync    cloudv1.Reason = "NoVLANSync"
+	ReasonDuplicateSync cloudv1.Reason = "DuplicateSync"
+	ReasonNoFabric      cloudv1.Reason = "NoFabric"
+	ReasonUncabled      cloudv1.Reason = "Uncabled"
+	ReasonOutsideGrant  cloudv1.Reason = "OutsideGrant"
+	ReasonClash         cloudv1.Reason = "Clash"
 )
 
 // MaxSwitchPorts bounds the switch ports in a status.

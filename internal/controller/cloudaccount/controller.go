@@ -1,5 +1,5 @@
 // Package cloudaccount keeps the status of each CloudProviderAccount, and holds
-// its deletion until its grants have gone.
+// its deletion until its grants and VLANSyncs have gone.
 package cloudaccount
 
 import (
@@ -34,7 +34,7 @@ func Setup(_ context.Context, mgr ctrl.Manager, fleet *account.Fleet, log loggin
 		handler.TypedEnqueueRequestsFromMapFunc(func(_ context.Context, g *cloudv1.CloudEntitySelector) []reconcile.Request {
 			return []reconcile.Request{{NamespacedName: types.NamespacedName{Name: g.Spec.ForProvider.Account}}}
 		}), predicate.TypedGenerationChangedPredicate[*cloudv1.CloudEntitySelector]{})
-	return merged.Setup(mgr, log, &cloudv1.CloudProviderAccount{}, kind{mgr.GetClient(), fleet}, reports, grants)
+	return merged.Setup(mgr, log, &cloudv1.CloudProviderAccount{}, kind{mgr.GetClient(), fleet}, reports, grants, syncsOfAccounts(mgr))
 }
 
 type kind struct {
@@ -68,7 +68,7 @@ func (k kind) Waiting(ctx context.Context, a *cloudv1.CloudProviderAccount) (*cl
 		}
 	}
 	if len(names) == 0 {
-		return nil, nil
+		return k.waitingForSyncs(ctx, a)
 	}
 	slices.Sort(names)
 	return &cloudv1.Finding{Reason: cloudv1.ReasonPending, Message: fmt.Sprintf(

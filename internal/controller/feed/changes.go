@@ -13,6 +13,7 @@ import (
 
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
 	configv1 "github.com/selvage-project/selvage/apis/config/v1alpha1"
+	fabricv1 "github.com/selvage-project/selvage/apis/fabric/v1alpha1"
 	"github.com/selvage-project/selvage/internal/account"
 )
 
@@ -23,6 +24,7 @@ func Setup(ctx context.Context, mgr ctrl.Manager, fleet *account.Fleet, _ loggin
 		&cloudv1.CloudProviderAccount{}:   func(client.Object) { fleet.TermsChanged() },
 		&cloudv1.CloudEntitySelector{}:    func(client.Object) { fleet.TermsChanged() },
 		&cloudv1.SecurityGroup{}:          func(o client.Object) { fleet.PoliciesChanged(o.GetNamespace()) },
+		&fabricv1.SwitchPortVLAN{}:        func(o client.Object) { fleet.PoliciesChanged(o.GetNamespace()) },
 		&corev1.Namespace{}:               func(client.Object) { fleet.NamespacesChanged() },
 	} {
 		informer, err := mgr.GetCache().GetInformer(ctx, kind)

@@ -14,6 +14,7 @@ import (
 
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
 	configv1 "github.com/selvage-project/selvage/apis/config/v1alpha1"
+	fabricv1 "github.com/selvage-project/selvage/apis/fabric/v1alpha1"
 	"github.com/selvage-project/selvage/internal/account"
 	"github.com/selvage-project/selvage/internal/cloud"
 )
@@ -33,14 +34,15 @@ func (c Cluster) Objects(ctx context.Context) (*account.Objects, error) {
 		accounts   cloudv1.CloudProviderAccountList
 		grants     cloudv1.CloudEntitySelectorList
 		groups     cloudv1.SecurityGroupList
+		claims     fabricv1.SwitchPortVLANList
 		namespaces corev1.NamespaceList
 	)
-	for _, list := range []client.ObjectList{&accounts, &grants, &groups, &namespaces} {
+	for _, list := range []client.ObjectList{&accounts, &grants, &groups, &claims, &namespaces} {
 		if err := c.cached.List(ctx, list, client.UnsafeDisableDeepCopy); err != nil {
 			return nil, fmt.Errorf("cannot list %T: %w", list, err)
 		}
 	}
-	return &account.Objects{Accounts: accounts.Items, Grants: grants.Items, Groups: groups.Items, Namespaces: namespaces.Items}, nil
+	return &account.Objects{Accounts: accounts.Items, Grants: grants.Items, Groups: account.WithClaims(groups.Items, claims.Items), Namespaces: namespaces.Items}, nil
 }
 
 // Credentials implements account.Cluster.

@@ -13,6 +13,7 @@ import (
 	"github.com/crossplane/crossplane-runtime/v2/pkg/reconciler/providerconfig"
 	"github.com/crossplane/crossplane-runtime/v2/pkg/resource"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,6 +23,7 @@ import (
 
 	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
 	configv1 "github.com/selvage-project/selvage/apis/config/v1alpha1"
+	fabricv1 "github.com/selvage-project/selvage/apis/fabric/v1alpha1"
 	"github.com/selvage-project/selvage/internal/account"
 )
 
@@ -32,24 +34,28 @@ const (
 
 // Setup adds the controller.
 func Setup(ctx context.Context, mgr ctrl.Manager, _ *account.Fleet, _ logging.Logger) error {
-	if err := mgr.GetFieldIndexer().IndexField(ctx, &cloudv1.CloudProviderAccount{}, byConfig, configOf); err != nil {
-		return fmt.Errorf("cannot index accounts: %w", err)
-	}
-	return ctrl.NewControllerManagedBy(mgr).
-		For(&configv1.ClusterProviderConfig{}).
-		Watches(&cloudv1.CloudProviderAccount{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) (requests []reconcile.Request) {
+	b := ctrl.NewControllerManagedBy(mgr).For(&configv1.ClusterProviderConfig{})
+	for _, user := range []client.Object{&cloudv1.CloudProviderAccount{}, &fabricv1.VLANSync{}} {
+		if err := mgr.GetFieldIndexer().IndexField(ctx, user, byConfig, configOf); err != nil {
+			return fmt.Errorf("cannot index %T: %w", user, err)
+		}
+		b = b.Watches(user, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) (requests []reconcile.Request) {
 			for _, name := range configOf(o) {
 				requests = append(requests, reconcile.Request{NamespacedName: types.NamespacedName{Name: name}})
 			}
 			return requests
-		})).
-		WithEventFilter(predicate.GenerationChangedPredicate{}).
+		}))
+	}
+	return b.WithEventFilter(predicate.GenerationChangedPredicate{}).
 		Complete(errors.WithSilentRequeueOnConflict(reconcile.AsReconciler(mgr.GetClient(), reconciler{mgr.GetClient()})))
 }
 
 func configOf(o client.Object) []string {
-	if a, ok := o.(*cloudv1.CloudProviderAccount); ok {
-		return []string{a.Spec.ProviderConfigReference.Name}
+	switch user := o.(type) {
+	case *cloudv1.CloudProviderAccount:
+		return []string{user.Spec.ProviderConfigReference.Name}
+	case *fabricv1.VLANSync:
+		return []string{user.Spec.ProviderConfigReference.Name}
 	}
 	return nil
 }
@@ -57,23 +63,26 @@ func configOf(o client.Object) []string {
 type reconciler struct{ kube client.Client }
 
 func (r reconciler) Reconcile(ctx context.Context, config *configv1.ClusterProviderConfig) (reconcile.Result, error) {
-	var users cloudv1.CloudProviderAccountList
-	if err := r.kube.List(ctx, &users, client.MatchingFields{byConfig: config.Name}); err != nil {
-		return reconcile.Result{}, fmt.Errorf("cannot list accounts: %w", err)
+	users := 0
+	for _, list := range []client.ObjectList{&cloudv1.CloudProviderAccountList{}, &fabricv1.VLANSyncList{}} {
+		if err := r.kube.List(ctx, list, client.MatchingFields{byConfig: config.Name}); err != nil {
+			return reconcile.Result{}, fmt.Errorf("cannot list %T: %w", list, err)
+		}
+		users += apimeta.LenList(list)
 	}
 	guard := resource.NewAPIFinalizer(r.kube, finalizer)
 	if !meta.WasDeleted(config) {
 		if err := guard.AddFinalizer(ctx, config); err != nil {
 			return reconcile.Result{}, err
 		}
-	} else if len(users.Items) == 0 {
+	} else if users == 0 {
 		return reconcile.Result{}, guard.RemoveFinalizer(ctx, config)
 	}
 
 	before := config.Status.DeepCopy()
-	config.Status.Users = int64(len(users.Items))
+	config.Status.Users = int64(users)
 	if meta.WasDeleted(config) {
-		config.Status.SetConditions(providerconfig.Terminating().WithMessage("Deletion waits for the accounts that use this provider config."))
+		config.Status.SetConditions(providerconfig.Terminating().WithMessage("Deletion waits for the accounts and VLANSyncs that use this provider config."))
 	}
 	if equality.Semantic.DeepEqual(before, &config.Status) {
 		return reconcile.Result{}, nil

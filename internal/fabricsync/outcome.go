@@ -1,0 +1,71 @@
+package fabricsync
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	cloudv1 "github.com/selvage-project/selvage/apis/cloud/v1alpha1"
+	fabricv1 "github.com/selvage-project/selvage/apis/fabric/v1alpha1"
+	"github.com/selvage-project/selvage/internal/account"
+	"github.com/selvage-project/selvage/internal/fabric"
+)
+
+// An Outcome is what one pass made of a VLANSync or a claim.
+type Outcome struct {
+	account.Outcome
+	// Carried holds the VLANs that it needs and that each cable's port has.
+	Carried map[fabric.Cable][]int
+}
+
+// note lists a finding. If it is grave, it keeps the object from being ready.
+func (o *Outcome) note(f cloudv1.Finding, grave bool) {
+	other := account.Outcome{Outcome: cloudv1.Outcome{Findings: []cloudv1.Finding{f}}}
+	if grave {
+		other.NotReady = &f
+	}
+	o.Merge(&other)
+}
+
+// Carry adds VLANs that a cable's port has.
+func (o *Outcome) Carry(cable fabric.Cable, vlans ...int) {
+	if o.Carried == nil {
+		o.Carried = map[fabric.Cable][]int{}
+	}
+	o.Carried[cable] = append(o.Carried[cable], vlans...)
+}
+
+// Observation returns the outcome as a status shows it.
+func (o *Outcome) Observation() fabricv1.Observation {
+	out := fabricv1.Observation{Outcome: *o.DeepCopy()}
+	var all []int
+	for _, c := range slices.SortedFunc(maps.Keys(o.Carried), func(a, b fabric.Cable) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Port.String(), b.Port.String()))
+	}) {
+		all = append(all, o.Carried[c]...)
+		if len(out.SwitchPorts) < fabricv1.MaxSwitchPorts {
+			out.SwitchPorts = append(out.SwitchPorts, fabricv1.SwitchPort{Host: c.Host, Switch: c.Port.Switch, Port: c.Port.Name, VLANs: ranges(o.Carried[c])})
+		}
+	}
+	out.VLANs = ranges(all)
+	return out
+}
+
+// ranges writes VLANs as a switch does: "10,20-22".
+func ranges(vlans []int) string {
+	vlans = slices.Compact(slices.Sorted(slices.Values(vlans)))
+	var parts []string
+	for first, last := 0, 0; first < len(vlans); first = last + 1 {
+		for last = first; last+1 < len(vlans) && vlans[last+1] == vlans[last]+1; {
+			last++
+		}
+		part := strconv.Itoa(vlans[first])
+		if last > first {
+			part += "-" + strconv.Itoa(vlans[last])
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ",")
+}
