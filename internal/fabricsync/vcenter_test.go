@@ -75,15 +75,16 @@ func TestHostsSwitchesAndCables(t *testing.T) {
 	s.expect("the new host was cabled", vlans{1: {110}, 2: {200}, 3: {110}})
 	s.Cable("esx3", datacenter.Switch)
 	s.expect("it was recabled", vlans{1: {110}, 2: {200}, 4: {110}})
-	s.do(s.PowerOff(s.ctx, "cache"), s.Destroy(s.ctx, "cache"), s.Destroy(s.ctx, "esx3"))
-	s.expect("it was removed", vlans{1: {110}, 2: {200}})
-	s.awaitNoObject("esx3_dvs1")
 
 	s.Cable("esx1", "dvs2")
 	s.do(s.AddSwitch(s.ctx, "dvs2"), s.AddPortGroup(s.ctx, "dvs2", "backup", datacenter.Tag(300)), s.AddNIC(s.ctx, "stock", "backup"))
-	s.expect("a switch was added", vlans{1: {110}, 2: {200}, 5: {300}})
+	s.expect("a switch was added", vlans{1: {110}, 2: {200}, 4: {110}, 5: {300}})
 	s.do(s.RemoveNIC(s.ctx, "stock", "backup"), s.Destroy(s.ctx, "backup"), s.Destroy(s.ctx, "dvs2"))
-	s.expect("it was removed", vlans{1: {110}, 2: {200}})
+	s.expect("it was removed", vlans{1: {110}, 2: {200}, 4: {110}})
+
+	s.do(s.PowerOff(s.ctx, "cache"), s.Destroy(s.ctx, "cache"), s.Destroy(s.ctx, "esx3"))
+	s.expect("the host was removed", vlans{1: {110}, 2: {200}})
+	s.awaitNoObject("esx3_dvs1")
 }
 
 func TestAnnouncedMoves(t *testing.T) {

@@ -21,6 +21,7 @@ func Run(t *testing.T, c Cluster) {
 	k := kubectl{c}
 	t.Run("Rules", k.testRules)
 	t.Run("Objects", k.testObjects)
+	t.Run("Fabric", k.testFabric)
 	t.Run("Edits", k.testEdits)
 	t.Run("OlderThanThePolicy", k.testOlderThanThePolicy)
 }

@@ -24,6 +24,7 @@ type act struct {
 
 var acts = []act{
 	{"A three-tier app on AWS", threeTiersOnAWS},
+	{"One policy on AWS and on the switch ports", onePolicyOnCloudAndFabric},
 }
 
 func main() {

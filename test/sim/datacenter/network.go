@@ -2,6 +2,7 @@ package datacenter
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/vmware/govmomi/object"
@@ -10,21 +11,37 @@ import (
 	"github.com/selvage-project/selvage/test/sim/vncsim"
 )
 
+// firstHost comes with vcsim's cluster, and runs no VM.
+const firstHost = "DC0_C0_H0"
+
 // AddSwitch adds a distributed switch.
 func (d *Datacenter) AddSwitch(ctx context.Context, name string) error {
 	spec := types.DVSCreateSpec{ConfigSpec: &types.VMwareDVSConfigSpec{DVSConfigSpec: types.DVSConfigSpec{Name: name}}}
-	return d.finish(ctx, name)(d.folders.NetworkFolder.CreateDVS(ctx, spec))
+	if err := d.finish(ctx, name)(d.folders.NetworkFolder.CreateDVS(ctx, spec)); err != nil {
+		return err
+	}
+	hosts, err := d.cluster.Hosts(ctx)
+	for _, host := range hosts {
+		err = errors.Join(err, d.join(ctx, host.Reference(), name))
+	}
+	return err
 }
 
 // AddHost adds a host to the cluster and to Switch. It has no cable yet.
 func (d *Datacenter) AddHost(ctx context.Context, name string) error {
 	// vcsim copies the datastores of the host that the user name names.
-	spec := types.HostConnectSpec{HostName: name, UserName: "DC0_C0_H0"}
+	spec := types.HostConnectSpec{HostName: name, UserName: firstHost}
 	if err := d.finish(ctx, name)(d.cluster.AddHost(ctx, spec, true, nil, nil)); err != nil {
 		return err
 	}
-	return d.finish(ctx, "")(object.NewDistributedVirtualSwitch(d.admin.Client, d.refs[Switch]).Reconfigure(ctx, &types.DVSConfigSpec{
-		Host: []types.DistributedVirtualSwitchHostMemberConfigSpec{{Operation: string(types.ConfigSpecOperationAdd), Host: d.refs[name]}},
+	return d.join(ctx, d.refs[name], Switch)
+}
+
+// join makes a host a member of a switch. vcsim lets a VM use a switch only if
+// every host of its cluster is one.
+func (d *Datacenter) join(ctx context.Context, host types.ManagedObjectReference, distributedSwitch string) error {
+	return d.finish(ctx, "")(object.NewDistributedVirtualSwitch(d.admin.Client, d.refs[distributedSwitch]).Reconfigure(ctx, &types.DVSConfigSpec{
+		Host: []types.DistributedVirtualSwitchHostMemberConfigSpec{{Operation: string(types.ConfigSpecOperationAdd), Host: host}},
 	}))
 }
 
@@ -75,7 +92,5 @@ func (d *Datacenter) AddPortGroup(ctx context.Context, distributedSwitch, name s
 
 // Retag changes a port group's VLAN.
 func (d *Datacenter) Retag(portGroup string, vlan VLAN) {
-	d.publish(portGroup, types.PropertyChange{Name: "config.defaultPortConfig", Val: vlanSetting(vlan)})
+	d.publish(portGroup, types.PropertyChange{Name: "config.defaultPortConfig", Val: &types.VMwareDVSPortSetting{Vlan: vlan}})
 }
-
-func vlanSetting(vlan VLAN) types.BaseDVPortSetting { return &types.VMwareDVSPortSetting{Vlan: vlan} }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/selvage-project/selvage/test/sandbox"
 	"github.com/selvage-project/selvage/test/sandbox/internal/filelock"
+	"github.com/selvage-project/selvage/test/sim/datacenter"
 )
 
 // daemon owns the sandbox until it is signalled. It reports progress on standard
@@ -41,7 +42,12 @@ func daemon(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.Stop()) }()
-	if err := writeEnv(s); err != nil {
+	dc, err := datacenter.Start(ctx)
+	if err != nil {
+		return err
+	}
+	defer dc.Close()
+	if err := errors.Join(dc.OpenShop(ctx), writeEnv(s, dc)); err != nil {
 		return err
 	}
 	if err := errors.Join(os.WriteFile(healthyFile, nil, 0o644), os.Stdout.Close()); err != nil {
@@ -61,7 +67,7 @@ func daemon(ctx context.Context) (err error) {
 }
 
 // writeEnv writes the file that points a shell at the sandbox.
-func writeEnv(s *sandbox.Sandbox) error {
+func writeEnv(s *sandbox.Sandbox, dc *datacenter.Datacenter) error {
 	// Only kubectl joins the PATH. Its own folder would shadow the user's Python.
 	bin, err := filepath.Abs(binDir)
 	if err != nil {
@@ -77,7 +83,8 @@ export AWS_ACCESS_KEY_ID=sandbox AWS_SECRET_ACCESS_KEY=sandbox
 export AWS_REGION=us-west-2 AWS_DEFAULT_REGION=us-west-2
 export AWS_EC2_METADATA_DISABLED=true
 unset AWS_PROFILE AWS_SESSION_TOKEN
-`, shellQuote(bin), shellQuote(s.Kubeconfig), s.MotoURL), 0o644)
+export VCENTER_URL=%s CONTRAIL_URL=%s
+`, shellQuote(bin), shellQuote(s.Kubeconfig), s.MotoURL, dc.VCenter.URL, dc.Contrail.URL), 0o644)
 }
 
 func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
