@@ -54,6 +54,13 @@ linters:
           - {pkg: github.com/selvage-project/selvage/internal/controller, desc: a cloud knows no controller}
           - {pkg: github.com/selvage-project/selvage/internal/enforce, desc: a cloud knows no writer}
           - {pkg: github.com/selvage-project/selvage/internal/inventory, desc: a cloud knows no sync loop}
+        fabric:
+          files: ["**/internal/fabric/**"]
+          deny:
+          - {pkg: github.com/selvage-project/selvage/internal/account, desc: the fabric is handed its demand}
+          - {pkg: github.com/selvage-project/selvage/internal/controller, desc: the fabric knows no controller}
+          - {pkg: github.com/vmware/, desc: the fabric knows no hypervisor}
+          - {pkg: sigs.k8s.io/controller-runtime, desc: the fabric knows no Kubernetes client}
         product:
           files: ["${base-path}/{apis,cmd,functions,internal}/**", "!$test"]
           deny:

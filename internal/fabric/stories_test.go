@@ -258,6 +258,16 @@ var stories = map[string]func(w *world, style vncsim.Style){
 		w.settle()
 		w.expect("both have written", vlans{1: {10}, 2: {20}})
 	},
+	"VLANIsGoneBeforeItsRemoval": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.poll()
+		w.Do(http.MethodDelete, "/virtual-machine-interface/"+w.Objects()[0].UUID, nil)
+		clear(w.Guests)
+		w.job.Delay = 0
+		if r := w.pass(); r.Failed || r.Obstacle != nil || r.Releasing("any") {
+			w.Errorf("The pass ended with %+v", r)
+		}
+	},
 	"DriftIsRepaired": func(w *world, _ vncsim.Style) {
 		w.run("a", 1, 10)
 		w.poll()

@@ -94,6 +94,9 @@ func (l *loop) step(ctx context.Context) (next time.Time, exists bool) {
 			l.poll(ctx, sync)
 		}
 	}
+	if l.reconfigured.Load() {
+		return time.Now(), true // The terms changed during the poll, perhaps to a freeze.
+	}
 	result := (&pass{loop: l, sync: sync, syncs: syncs, objects: objects}).run(ctx)
 	if !result.Failed && l.client != nil {
 		l.backoff.Forget(l.uid)

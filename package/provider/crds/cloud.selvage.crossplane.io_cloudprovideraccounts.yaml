@@ -47,7 +47,7 @@ spec:
       openAPIV3Schema:
         description: |-
           A CloudProviderAccount is an account that Selvage reads once per poll and
-          enforces policies in. Its deletion waits for its grants.
+          enforces policies in. Its deletion waits for its grants and VLANSyncs.
         properties:
           apiVersion:
             description: |-

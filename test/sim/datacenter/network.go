@@ -34,6 +34,8 @@ func (d *Datacenter) AddHost(ctx context.Context, name string) error {
 	if err := d.finish(ctx, name)(d.cluster.AddHost(ctx, spec, true, nil, nil)); err != nil {
 		return err
 	}
+	// vcsim announces a host before its cluster lists it, so views miss it.
+	d.model.Map().Put(d.model.Map().Get(d.refs[name]))
 	return d.join(ctx, d.refs[name], Switch)
 }
 

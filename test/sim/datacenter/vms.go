@@ -82,7 +82,9 @@ func (d *Datacenter) Move(ctx context.Context, vm, host string) error {
 
 // About returns the part of an event that names a VM.
 func (d *Datacenter) About(vm string) types.VmEvent {
-	return types.VmEvent{Event: types.Event{Vm: &types.VmEventArgument{Vm: d.refs[vm]}}}
+	return types.VmEvent{Event: types.Event{
+		Vm: &types.VmEventArgument{Vm: d.refs[vm]}, Host: &types.HostEventArgument{}, Datacenter: &types.DatacenterEventArgument{},
+	}}
 }
 
 // Post adds an event to vCenter's log.
