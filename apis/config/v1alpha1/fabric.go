@@ -45,5 +45,5 @@ type Keystone struct {
 // A URL is an http or https address.
 //
 // +kubebuilder:validation:MaxLength=2048
-// +kubebuilder:validation:XValidation:rule="isURL(self) && url(self).getScheme() in ['http', 'https'] && url(self).getHost() != ” && !self.contains('@')",message="must be an http or https URL with no user name or password"
+// +kubebuilder:validation:XValidation:rule="isURL(self) && url(self).getScheme() in ['http', 'https'] && size(url(self).getHost()) > 0 && !self.contains('@')",message="must be an http or https URL with no user name or password"
 type URL string

@@ -99,7 +99,7 @@ spec:
                       - message: must be an http or https URL with no user name or
                           password
                         rule: isURL(self) && url(self).getScheme() in ['http', 'https']
-                          && url(self).getHost() != ” && !self.contains('@')
+                          && size(url(self).getHost()) > 0 && !self.contains('@')
                     maxItems: 8
                     type: array
                     x-kubernetes-list-type: set
@@ -128,7 +128,7 @@ spec:
                         - message: must be an http or https URL with no user name
                             or password
                           rule: isURL(self) && url(self).getScheme() in ['http', 'https']
-                            && url(self).getHost() != ” && !self.contains('@')
+                            && size(url(self).getHost()) > 0 && !self.contains('@')
                     required:
                     - url
                     type: object
