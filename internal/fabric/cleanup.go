@@ -3,6 +3,7 @@ package fabric
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // cleanUp removes what is ours and no longer needed: VLANs, then ports, then
@@ -24,7 +25,7 @@ func (p *planner) cleanUp() {
 }
 
 func (p *planner) cleanUpVLAN(b Bundle, a Attachment) {
-	if p.keeps(b.Ports, a.VLAN) {
+	if p.keeps(b, b.Ports, a.VLAN) {
 		for _, n := range p.needsOf(b, a.VLAN) {
 			p.plan.Serves[a.UUID] = append(p.plan.Serves[a.UUID], n.Claims...)
 		}
@@ -46,7 +47,7 @@ func (p *planner) cleanUpBundle(b Bundle) {
 		return
 	}
 	for _, port := range b.Ports {
-		needed := func(a Attachment) bool { return p.keeps([]Port{port}, a.VLAN) }
+		needed := func(a Attachment) bool { return p.keeps(b, []Port{port}, a.VLAN) }
 		if serving && p.cableTo[port].Uplink != home && !slices.ContainsFunc(b.Attachments, needed) && p.expired(b.UUID+" "+port.UUID) {
 			p.do(Change{Op: RemovePort, Bundle: b, Port: port})
 		}
@@ -85,12 +86,20 @@ func (p *planner) needsOf(b Bundle, vlan int) (needs []*Need) {
 	return needs
 }
 
-// keeps reports whether any of some ports needs a VLAN, or might. A host that
-// needs it on an uplink with no cable might: renaming a distributed switch looks
-// like that until Contrail is told.
-func (p *planner) keeps(ports []Port, vlan int) bool {
-	return p.Stale || within(p.Frozen, vlan) || slices.ContainsFunc(ports, func(port Port) bool {
+// keeps reports whether any of some of a bundle's ports needs a VLAN, or might.
+func (p *planner) keeps(b Bundle, ports []Port, vlan int) bool {
+	return p.Stale || within(p.Frozen, vlan) || p.awaitsCable(b, vlan) || slices.ContainsFunc(ports, func(port Port) bool {
 		c := p.cableTo[port]
-		return p.needs[needKey{c.Uplink, vlan}] != nil || p.hosts[c.Host].Unreachable || p.stranded[needKey{Uplink{Host: c.Host}, vlan}]
+		return p.needs[needKey{c.Uplink, vlan}] != nil || p.hosts[c.Host].Unreachable
+	})
+}
+
+// awaitsCable reports whether a bundle may be serving an uplink that needs a
+// VLAN and seems to have no cable. A renamed distributed switch looks like that
+// until Contrail is told, and so do cables that the user may not read.
+func (p *planner) awaitsCable(b Bundle, vlan int) bool {
+	return slices.ContainsFunc(p.stranded[vlan], func(uplink Uplink) bool {
+		return strings.HasPrefix(b.Name, clean(bundleName(Cable{Uplink: uplink}, false))) ||
+			slices.ContainsFunc(b.Ports, func(port Port) bool { return p.cableTo[port].Host == uplink.Host })
 	})
 }

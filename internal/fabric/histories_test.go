@@ -118,8 +118,15 @@ func TestRandomHistories(t *testing.T) {
 			},
 		})
 
+		// A host with no cable at all keeps its VLANs where they were, so give it one.
+		for n := 2; n <= 3; n++ {
+			if cables := h.cables[host(n)]; cables[0] == "" && cables[1] == "" {
+				cables[0] = portsOf(nextPort + n)[0]
+				h.Cable(host(n), "vmnic0", "dvs1", cables[0])
+			}
+		}
 		h.Intercept(nil)
-		h.job.Stale = false
+		h.job.Stale, h.needed = false, h.needs()
 		r, want := h.settle(), h.needs()
 		for port, list := range h.foreign {
 			want[port] = append(want[port], list...)

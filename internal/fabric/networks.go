@@ -115,7 +115,7 @@ func (p *planner) prepare(n *Need, network Object, uses []use) *cloudv1.Finding 
 	}
 	old := without(uses, func(u use) bool { return u.Network != network.UUID || u.VLAN == n.VLAN || !p.ours(u.Object) })
 	for _, u := range old {
-		if p.keeps(u.bundle.Ports, u.VLAN) {
+		if p.keeps(u.bundle, u.bundle.Ports, u.VLAN) {
 			return findingf(fabricv1.ReasonClash,
 				"VLAN %d of distributed switch %q is not added: its network still has VLAN %d on %s, which cannot be removed while it is needed, a grant freezes it, or vCenter or the host cannot be reached.",
 				n.VLAN, n.Switch, u.VLAN, u.bundle.Name)

@@ -61,9 +61,8 @@ type planner struct {
 	// cables holds those of our hosts, and cableTo those of every host.
 	cables  map[Uplink][]Cable
 	cableTo map[Port]Cable
-	// stranded holds, under an uplink with no switch, the VLANs that a host
-	// needs on an uplink with no cable.
-	stranded map[needKey]bool
+	// stranded holds, by VLAN, the uplinks that need it and have no cable.
+	stranded map[int][]Uplink
 
 	homes    map[string]Uplink
 	networks map[networkKey]choice
@@ -82,7 +81,7 @@ func NewPlan(state *State, request Request, due func(surplus string) bool, refus
 		Request: request, State: state.clone(), due: due, refused: refused,
 		plan:  Plan{Unmet: map[*Need]cloudv1.Finding{}, Serves: map[string][]types.UID{}},
 		hosts: map[string]cloud.Host{}, needs: map[needKey]*Need{}, busy: map[Uplink]bool{},
-		cables: map[Uplink][]Cable{}, cableTo: map[Port]Cable{}, stranded: map[needKey]bool{},
+		cables: map[Uplink][]Cable{}, cableTo: map[Port]Cable{}, stranded: map[int][]Uplink{},
 		homes: map[string]Uplink{}, networks: map[networkKey]choice{}, inUse: map[string]bool{}, lacking: map[int]bool{},
 	}
 	p.index()
@@ -118,7 +117,7 @@ func (p *planner) index() {
 		p.needs[needKey{n.Uplink, n.VLAN}] = n
 		p.busy[n.Uplink] = p.busy[n.Uplink] || !n.Observed
 		if len(p.cables[n.Uplink]) == 0 && !p.Elsewhere[n.Uplink] {
-			p.stranded[needKey{Uplink{Host: n.Host}, n.VLAN}] = true
+			p.stranded[n.VLAN] = append(p.stranded[n.VLAN], n.Uplink)
 		}
 	}
 }

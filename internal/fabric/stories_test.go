@@ -88,6 +88,19 @@ var stories = map[string]func(w *world, style vncsim.Style){
 			w.Errorf("%s", diff)
 		}
 	},
+	"VanishedCablesRemoveNothingThatIsNeeded": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10, 20)
+		w.poll()
+		w.Cable("esx1", "vmnic0", "dvs1", "")
+		w.Cable("esx1", "vmnic1", "dvs1", "")
+		w.run("a", 1, 10)
+		w.expectUnmet(w.settle(), fabricv1.ReasonUncabled, "esx1")
+		w.expect("every cable vanished", vlans{1: {10}})
+		w.Cable("esx1", "vmnic0", "dvs1", portsOf(7)[0])
+		w.Cable("esx1", "vmnic1", "dvs1", portsOf(7)[1])
+		w.settle()
+		w.expect("new ones appeared", vlans{7: {10}})
+	},
 	"SwappedCables": func(w *world, _ vncsim.Style) {
 		w.run("a", 1, 10)
 		w.run("b", 2, 20)

@@ -70,9 +70,9 @@ func (c *Client) readCables(ctx context.Context, state *fabric.State) error {
 	for _, nic := range nics {
 		uplink := fabric.Uplink{Host: nic.Name.parent(), Switch: nic.ESXi.Switch}
 		for _, to := range nic.CabledTo {
-			if ours[to.port().Switch] {
+			if inFabric, listed := ours[to.port().Switch]; inFabric {
 				state.Cables = append(state.Cables, fabric.Cable{Uplink: uplink, NIC: nic.Name.leaf(), Port: to.port()})
-			} else {
+			} else if listed {
 				state.Elsewhere[uplink] = true
 			}
 		}
