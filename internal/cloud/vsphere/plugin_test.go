@@ -3,6 +3,8 @@ package vsphere_test
 import (
 	"encoding/pem"
 	"errors"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -109,5 +111,29 @@ func TestListingIsFromTheMirror(t *testing.T) {
 	}
 	for stock().Tags["env"] != "prod" {
 		<-session.Changed
+	}
+}
+
+// vcsim sends at most 100 objects at a time.
+func TestFirstListingHasEveryPage(t *testing.T) {
+	d, ctx := start(t), t.Context()
+	const groups = 120
+	for vlan := range int32(groups) {
+		if err := d.AddPortGroup(ctx, datacenter.Switch, fmt.Sprint("pg", vlan), datacenter.Tag(vlan+1)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	session, err := vsphere.Plugin{}.Connect(ctx, configFor(d.VCenter.URL, datacenter.Credentials))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	listing, err := session.Services[1].List(ctx)
+	if err != nil {
+		t.Fatal(err)
+	}
+	maps.DeleteFunc(listing.Placement.PortGroups, func(_ string, g cloud.PortGroup) bool { return g.Switch != datacenter.Switch || g.VLAN == 0 })
+	if got := len(listing.Placement.PortGroups); got != groups {
+		t.Errorf("The first listing has %d of %d port groups", got, groups)
 	}
 }
