@@ -57,15 +57,16 @@ func (o *Outcome) Observation() fabricv1.Observation {
 func ranges(vlans []int) string {
 	vlans = slices.Compact(slices.Sorted(slices.Values(vlans)))
 	var parts []string
-	for first, last := 0, 0; first < len(vlans); first = last + 1 {
-		for last = first; last+1 < len(vlans) && vlans[last+1] == vlans[last]+1; {
-			last++
+	for len(vlans) > 0 {
+		run := 1
+		for run < len(vlans) && vlans[run] == vlans[0]+run {
+			run++
 		}
-		part := strconv.Itoa(vlans[first])
-		if last > first {
-			part += "-" + strconv.Itoa(vlans[last])
+		part := strconv.Itoa(vlans[0])
+		if run > 1 {
+			part += "-" + strconv.Itoa(vlans[run-1])
 		}
-		parts = append(parts, part)
+		parts, vlans = append(parts, part), vlans[run:]
 	}
 	return strings.Join(parts, ",")
 }
