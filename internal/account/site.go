@@ -30,6 +30,8 @@ type Site struct {
 	Placement *cloud.Placement
 	// Claimed holds the VMs that each claim selects, by the claim's UID.
 	Claimed map[types.UID][]*policy.Holding
+	// Contested holds the IDs of the VMs that several namespaces match and none has.
+	Contested []string
 	// Grants are the account's own.
 	Grants []*policy.Grant
 }
@@ -38,6 +40,7 @@ func (r *reporter) reportSite() {
 	if r.Site.Placement = r.reader.Placement(); r.Site.Placement == nil {
 		return
 	}
+	r.Site.Contested = r.result.Resolution.Unsettled
 	r.Site.Claimed = map[types.UID][]*policy.Holding{}
 	for _, h := range r.Holdings {
 		for _, p := range h.Policies {

@@ -39,6 +39,7 @@ func (p *planner) findHomes() {
 		if !found {
 			continue
 		}
+		home = p.followRename(b, home)
 		p.homes[b.UUID] = home
 		for _, port := range b.Ports {
 			c, cabled := p.cableTo[port]
@@ -47,6 +48,25 @@ func (p *planner) findHomes() {
 			}
 		}
 	}
+}
+
+// followRename returns a bundle's home after a rename of its distributed switch,
+// of which Contrail is told one port at a time. A port that names a switch which
+// its host lacks is taken to lead where the rest of the bundle does.
+func (p *planner) followRename(b Bundle, home Uplink) Uplink {
+	exists := func(u Uplink) bool { return p.busy[u] || slices.Contains(p.hosts[u.Host].Switches, u.Switch) }
+	for _, port := range b.Ports {
+		if c := p.cableTo[port]; !exists(home) && c.Host == home.Host && exists(c.Uplink) {
+			home = c.Uplink
+		}
+	}
+	for _, port := range b.Ports {
+		if c := p.cableTo[port]; exists(home) && c.Host == home.Host && c.Switch != "" && !exists(c.Uplink) {
+			c.Uplink = home
+			p.cableTo[port] = c
+		}
+	}
+	return home
 }
 
 // mostCabled returns the uplink of ours that has most of a bundle's ports.

@@ -40,6 +40,9 @@ func (p *planner) cleanUpVLAN(b Bundle, a Attachment) {
 // cleanUpBundle keeps an empty bundle for as long as its host is cabled to it,
 // so that LACP stays up and the next VLAN takes one write.
 func (p *planner) cleanUpBundle(b Bundle) {
+	if p.inDoubt(b.Ports) && len(b.Attachments) == 0 {
+		return
+	}
 	home, housed := p.homes[b.UUID]
 	serving := housed && p.portsOf(b, home) > 0
 	if len(b.Attachments) == 0 && !p.inUse[b.UUID] && (p.Leaving || !serving || p.misshapen(home)) {
@@ -88,18 +91,32 @@ func (p *planner) needsOf(b Bundle, vlan int) (needs []*Need) {
 
 // keeps reports whether any of some of a bundle's ports needs a VLAN, or might.
 func (p *planner) keeps(b Bundle, ports []Port, vlan int) bool {
-	return p.Stale || within(p.Frozen, vlan) || p.awaitsCable(b, vlan) || slices.ContainsFunc(ports, func(port Port) bool {
-		c := p.cableTo[port]
-		return p.needs[needKey{c.Uplink, vlan}] != nil || p.hosts[c.Host].Unreachable
+	return p.Stale || p.pins(b, ports, vlan)
+}
+
+// pins reports whether some ports would keep a VLAN even if the demand were current.
+func (p *planner) pins(b Bundle, ports []Port, vlan int) bool {
+	return within(p.Frozen, vlan) || p.awaitsCable(b, vlan) || p.inDoubt(ports) || slices.ContainsFunc(ports, func(port Port) bool {
+		key := needKey{p.cableTo[port].Uplink, vlan}
+		return p.needs[key] != nil || p.held[key] || p.hosts[key.Host].Unreachable
 	})
 }
 
+// inDoubt reports whether any of some ports might lead to either of two NICs.
+func (p *planner) inDoubt(ports []Port) bool {
+	return !p.Leaving && slices.ContainsFunc(ports, func(port Port) bool { return p.ambiguous[port] })
+}
+
 // awaitsCable reports whether a bundle may be serving an uplink that needs a
-// VLAN and seems to have no cable. A renamed distributed switch looks like that
-// until Contrail is told, and so do cables that the user may not read.
+// VLAN and seems to have no cable. A renamed host or distributed switch looks
+// like that until Contrail is told, and so do cables that the user may not read.
 func (p *planner) awaitsCable(b Bundle, vlan int) bool {
 	return slices.ContainsFunc(p.stranded[vlan], func(uplink Uplink) bool {
 		return strings.HasPrefix(b.Name, clean(bundleName(Cable{Uplink: uplink}, false))) ||
-			slices.ContainsFunc(b.Ports, func(port Port) bool { return p.cableTo[port].Host == uplink.Host })
+			slices.ContainsFunc(b.Ports, func(port Port) bool {
+				c, cabled := p.cableTo[port]
+				_, known := p.hosts[c.Host]
+				return cabled && (c.Host == uplink.Host || !known)
+			})
 	})
 }

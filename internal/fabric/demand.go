@@ -25,6 +25,8 @@ type Demand struct {
 	VMs int
 	// Frozen holds the VLANs of grants that only observe. None is removed.
 	Frozen []cloudv1.VLANRange
+	// held holds the VLANs of contested VMs. None is added or removed.
+	held map[needKey]bool
 }
 
 // A Need is one VLAN on one uplink.
@@ -62,9 +64,10 @@ type survey struct {
 }
 
 // Survey works out the demand of a placement. Claimed holds the VMs that each
-// claim selects, and grants are all of the account's.
-func Survey(terms fabricv1.SyncParameters, placement *cloud.Placement, claimed map[types.UID][]*policy.Holding, grants []*policy.Grant) *Demand {
-	s := &survey{Demand: Demand{Placement: placement}, terms: terms, needs: map[needKey]*Need{}, clusters: map[string][]cloud.Host{}}
+// claim selects, contested the IDs of those that belong to no namespace because
+// several match them, and grants are all of the account's.
+func Survey(terms fabricv1.SyncParameters, placement *cloud.Placement, claimed map[types.UID][]*policy.Holding, contested []string, grants []*policy.Grant) *Demand {
+	s := &survey{Demand: Demand{Placement: placement, held: map[needKey]bool{}}, terms: terms, needs: map[needKey]*Need{}, clusters: map[string][]cloud.Host{}}
 	for _, host := range placement.Hosts {
 		s.clusters[host.Cluster] = append(s.clusters[host.Cluster], host)
 	}
@@ -81,6 +84,8 @@ func Survey(terms fabricv1.SyncParameters, placement *cloud.Placement, claimed m
 			s.guest(guest, claims[id], nil)
 		case holdings[id] != nil:
 			s.guest(guest, claims[id], holdings[id])
+		case slices.Contains(contested, id):
+			s.hold(guest)
 		}
 	}
 	for _, g := range grants {
@@ -124,6 +129,18 @@ func (s *survey) guest(guest cloud.Guest, claims []types.UID, h *policy.Holding)
 	}
 	if counted {
 		s.VMs++
+	}
+}
+
+// hold keeps whichever of a VM's VLANs its host already has.
+func (s *survey) hold(guest cloud.Guest) {
+	for _, id := range guest.PortGroups {
+		group := s.Placement.PortGroups[id]
+		for _, host := range s.hosts(guest, group) {
+			if group.Switch != "" && group.VLAN != 0 {
+				s.held[needKey{Uplink{host.Name, group.Switch}, group.VLAN}] = true
+			}
+		}
 	}
 }
 

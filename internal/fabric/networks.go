@@ -65,7 +65,7 @@ func (p *planner) choose(n *Need, uses []use) Object {
 	}
 	// Port group IDs repeat between vCenters, and a retag can leave the old VLAN in use.
 	if (p.ours(network) || madeFor(network, group)) && !slices.ContainsFunc(uses, func(u use) bool {
-		return u.Network == network.UUID && u.VLAN != n.VLAN && (!p.ours(u.Object) || len(p.needsOf(u.bundle, u.VLAN)) > 0)
+		return u.Network == network.UUID && u.VLAN != n.VLAN && (!p.ours(u.Object) || p.pins(u.bundle, u.bundle.Ports, u.VLAN))
 	}) {
 		return network
 	}
@@ -107,6 +107,26 @@ func (p *planner) clash(n *Need, network Object, uses []use) *cloudv1.Finding {
 	return nil
 }
 
+// split says whether somebody else put a need's VLAN on a bundle in another
+// network than the one in which our bundles have it.
+func (p *planner) split(b Bundle, n *Need) *cloudv1.Finding {
+	i := slices.IndexFunc(b.Attachments, func(a Attachment) bool { return a.VLAN == n.VLAN && !a.Native && !p.ours(a.Object) })
+	if i < 0 {
+		return nil
+	}
+	theirs := b.Attachments[i].Network
+	for _, other := range p.bundles() {
+		for _, a := range other.Attachments {
+			if a.VLAN == n.VLAN && a.Network != theirs && p.ours(a.Object) && p.onSwitch(other, n.Switch) {
+				return findingf(fabricv1.ReasonClash,
+					"VLAN %d of distributed switch %q is split: %s has it in network %q, and Selvage has it in network %q. Remove it from %s.",
+					n.VLAN, n.Switch, b.Name, p.Networks[theirs].Name, p.Networks[a.Network].Name, b.Name)
+			}
+		}
+	}
+	return nil
+}
+
 // prepare creates a network, or frees it of the VLAN that it had before a retag.
 // That VLAN cannot wait for the delay, since one network must not have two.
 func (p *planner) prepare(n *Need, network Object, uses []use) *cloudv1.Finding {
@@ -117,7 +137,7 @@ func (p *planner) prepare(n *Need, network Object, uses []use) *cloudv1.Finding 
 	for _, u := range old {
 		if p.keeps(u.bundle, u.bundle.Ports, u.VLAN) {
 			return findingf(fabricv1.ReasonClash,
-				"VLAN %d of distributed switch %q is not added: its network still has VLAN %d on %s, which cannot be removed while it is needed, a grant freezes it, or vCenter or the host cannot be reached.",
+				"VLAN %d of distributed switch %q is not added: its network still has VLAN %d on %s, which cannot be removed while vCenter cannot be read.",
 				n.VLAN, n.Switch, u.VLAN, u.bundle.Name)
 		}
 	}

@@ -1,6 +1,8 @@
 package fabric
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -61,6 +63,10 @@ type planner struct {
 	// cables holds those of our hosts, and cableTo those of every host.
 	cables  map[Uplink][]Cable
 	cableTo map[Port]Cable
+	// ambiguous holds the ports with more than one cable, which are in neither,
+	// and tangled says which of our uplinks have such a port.
+	ambiguous map[Port]bool
+	tangled   map[Uplink]*cloudv1.Finding
 	// stranded holds, by VLAN, the uplinks that need it and have no cable.
 	stranded map[int][]Uplink
 
@@ -82,6 +88,7 @@ func NewPlan(state *State, request Request, due func(surplus string) bool, refus
 		plan:  Plan{Unmet: map[*Need]cloudv1.Finding{}, Serves: map[string][]types.UID{}},
 		hosts: map[string]cloud.Host{}, needs: map[needKey]*Need{}, busy: map[Uplink]bool{},
 		cables: map[Uplink][]Cable{}, cableTo: map[Port]Cable{}, stranded: map[int][]Uplink{},
+		ambiguous: map[Port]bool{}, tangled: map[Uplink]*cloudv1.Finding{},
 		homes: map[string]Uplink{}, networks: map[networkKey]choice{}, inUse: map[string]bool{}, lacking: map[int]bool{},
 	}
 	p.index()
@@ -107,17 +114,35 @@ func (p *planner) index() {
 	for _, host := range p.Placement.Hosts {
 		p.hosts[host.Name] = host
 	}
-	for _, c := range p.Cables {
-		p.cableTo[c.Port] = c
-		if _, ours := p.hosts[c.Host]; ours {
-			p.cables[c.Uplink] = append(p.cables[c.Uplink], c)
-		}
-	}
+	p.indexCables()
 	for _, n := range p.Needs {
 		p.needs[needKey{n.Uplink, n.VLAN}] = n
 		p.busy[n.Uplink] = p.busy[n.Uplink] || !n.Observed
-		if len(p.cables[n.Uplink]) == 0 && !p.Elsewhere[n.Uplink] {
-			p.stranded[n.VLAN] = append(p.stranded[n.VLAN], n.Uplink)
+	}
+	for _, key := range slices.Concat(slices.Collect(maps.Keys(p.needs)), slices.Collect(maps.Keys(p.held))) {
+		if len(p.cables[key.Uplink]) == 0 && !p.Elsewhere[key.Uplink] {
+			p.stranded[key.vlan] = append(p.stranded[key.vlan], key.Uplink)
+		}
+	}
+}
+
+func (p *planner) indexCables() {
+	seen := map[Port]bool{}
+	for _, c := range p.Cables {
+		p.ambiguous[c.Port], seen[c.Port] = seen[c.Port], true
+	}
+	for _, c := range p.Cables {
+		_, ours := p.hosts[c.Host]
+		switch {
+		case !p.ambiguous[c.Port]:
+			p.cableTo[c.Port] = c
+			if ours {
+				p.cables[c.Uplink] = append(p.cables[c.Uplink], c)
+			}
+		case ours:
+			p.tangled[c.Uplink] = findingf(fabricv1.ReasonClash,
+				"Contrail has more than one cable on %s, one of them to %s of host %q. The port keeps its bundle and its VLANs until the wrong link is removed.", c.Port, c.NIC, c.Host)
+			p.plan.Findings = append(p.plan.Findings, *p.tangled[c.Uplink])
 		}
 	}
 }
@@ -156,6 +181,9 @@ func (p *planner) exclusive(b Bundle) bool {
 // serve puts the needs of one uplink on each of its ports.
 func (p *planner) serve(needs []*Need) {
 	uplink := needs[0].Uplink
+	for _, n := range needs {
+		p.unmet(n, p.tangled[uplink])
+	}
 	if len(p.cables[uplink]) == 0 {
 		for _, n := range needs {
 			if !p.Elsewhere[uplink] {
@@ -189,7 +217,7 @@ func (p *planner) addVLAN(t *target, n *Need) *cloudv1.Finding {
 	b := p.Bundles[t.uuid]
 	switch {
 	case b.carries(n.VLAN):
-		return t.incomplete
+		return cmp.Or(p.split(b, n), t.incomplete)
 	case t.barred != nil:
 		return t.barred
 	case slices.ContainsFunc(b.Attachments, func(a Attachment) bool { return a.VLAN == n.VLAN }):

@@ -123,6 +123,146 @@ var stories = map[string]func(w *world, style vncsim.Style){
 		w.settle()
 		w.expectNoWrite("A rename")
 	},
+	"SwitchRenamedOnePortAtATimeKeepsItsBundle": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.poll()
+		w.TakeCalls()
+		w.Hosts["esx1"] = cloud.Host{Name: "esx1", Switches: []string{"new"}}
+		w.PortGroups["pg10"] = cloud.PortGroup{Name: "pg10", Switch: "new", VLAN: 10}
+		for i, port := range portsOf(1) {
+			w.Cable("esx1", fmt.Sprint("vmnic", i), "new", port)
+			if r := w.settle(); len(r.Unmet)+len(r.Findings) > 0 {
+				w.Errorf("It finds %v and %v", r.Unmet, r.Findings)
+			}
+			w.expectNoWrite("A rename")
+		}
+	},
+	"NICMovedToAnotherSwitchLeavesItsBundle": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.poll()
+		w.Hosts["esx1"] = cloud.Host{Name: "esx1", Switches: []string{"dvs1", "dvs2"}}
+		w.PortGroups["pg20"] = cloud.PortGroup{Name: "pg20", Switch: "dvs2", VLAN: 20}
+		w.run("a", 1, 10, 20)
+		w.Cable("esx1", "vmnic1", "dvs2", portsOf(1)[1])
+		w.poll()
+		if diff := cmp.Diff(vncsim.Ports{portsOf(1)[0]: {10}, portsOf(1)[1]: {20}}, w.Ports()); diff != "" {
+			w.Errorf("%s", diff)
+		}
+	},
+	"PortWithTwoCablesIsLeftAlone": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10, 11)
+		w.run("b", 2, 20)
+		w.poll()
+		w.TakeCalls()
+		port, nic := []string{"physical-interface", "leaf1", "xe-0/0/1"}, []string{"port", "esx2", "vmnic0"}
+		w.refer("ADD", port, nic)
+		w.run("a", 1, 10)
+		w.expectUnmet(w.settle(), fabricv1.ReasonClash, "more than one cable on leaf1 xe-0/0/1")
+		w.expectNoWrite("A stale cable")
+		w.refer("DELETE", port, nic)
+		w.settle()
+		w.expect("it was corrected", vlans{1: {10}, 2: {20}})
+	},
+	"RenamedHostLosesNothing": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.poll()
+		w.TakeCalls()
+		w.Hosts["esx1"] = cloud.Host{Name: "esx1.example.org", Switches: []string{"dvs1"}}
+		w.expectUnmet(w.settle(), fabricv1.ReasonUncabled, "esx1.example.org")
+		w.expectNoWrite("A rename")
+	},
+	"RetagPassesAnUnreachableHost": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.run("b", 2, 10)
+		w.poll()
+		w.Hosts["esx2"] = cloud.Host{Name: "esx2", Switches: []string{"dvs1"}, Unreachable: true}
+		w.PortGroups["pg10"] = cloud.PortGroup{Name: "pg10", Switch: "dvs1", VLAN: 11}
+		w.settle()
+		w.expect("the retag", vlans{1: {11}, 2: {10, 11}})
+	},
+	"RetagWaitsForVCenter": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.poll()
+		w.TakeCalls()
+		w.PortGroups["pg10"], w.job.Stale = cloud.PortGroup{Name: "pg10", Switch: "dvs1", VLAN: 11}, true
+		w.expectUnmet(w.settle(), fabricv1.ReasonClash, "vCenter cannot be read")
+		w.expectNoWrite("A stale retag")
+	},
+	"ContestedVMKeepsItsVLANsAndGainsNone": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.poll()
+		w.terms.Source, w.contested = fabricv1.SourceClaims, []string{"a"}
+		w.run("a", 1, 10, 20)
+		w.settle()
+		w.expect("the contest", vlans{1: {10}})
+		w.contested = nil
+		w.settle()
+		w.expect("nobody claimed it", vlans{})
+	},
+	"SwitchInNoFabricIsUncabled": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.poll()
+		w.TakeCalls()
+		for _, leaf := range []string{"leaf1", "leaf2"} {
+			w.refer("DELETE", []string{"physical-router", leaf}, []string{"fabric", "dc1"})
+		}
+		w.expectUnmet(w.settle(), fabricv1.ReasonUncabled, "esx1")
+		w.expectNoWrite("A switch in no fabric")
+	},
+	"OthersVLANInAnotherNetworkClashes": func(w *world, style vncsim.Style) {
+		w.run("a", 1, 10)
+		w.run("b", 2, 10)
+		w.poll()
+		delete(w.Guests, "b")
+		w.settle()
+		err := w.Configure(vncsim.VLAN{Fabric: "dc1", Ports: portsOf(3), Group: "by-hand", Network: "manual10", Tag: 10})
+		if err != nil && style == vncsim.Enterprise {
+			w.expect("the server refused a second network", vlans{1: {10}})
+			return
+		}
+		w.check(err)
+		w.run("c", 3, 10)
+		w.expectUnmet(w.poll(), fabricv1.ReasonClash, "manual10")
+	},
+	"OneUnexpectedErrorStopsNothing": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.Intercept(func(c vncsim.Call) (f vncsim.Fault) {
+			if c.Write {
+				f.Status = http.StatusInternalServerError
+			}
+			return f
+		})
+		if r := w.poll(); !r.Failed {
+			w.Errorf("The pass ended with %+v", r)
+		}
+		w.Intercept(nil)
+		w.poll()
+		w.expect("the same writer tried again", vlans{1: {10}})
+	},
+	"PortWithNoSwitchInterfaceIsIgnored": func(w *world, _ vncsim.Style) {
+		w.Cable("esx1", "vmnic2", "dvs1", "")
+		w.run("a", 1, 10)
+		if r := w.poll(); len(r.Unmet) > 0 {
+			w.Errorf("It finds %v", r.Unmet)
+		}
+		w.expect("the pass", vlans{1: {10}})
+	},
+	"VMsWithOneNameAreToldApart": func(w *world, _ vncsim.Style) {
+		w.run("a", 1, 10)
+		w.Guests["twin"] = w.Guests["a"]
+		w.poll()
+		delete(w.Guests, "a")
+		w.settle()
+		w.expect("one went", vlans{1: {10}})
+	},
+	"HostsLastVLANIsRemoved": func(w *world, _ vncsim.Style) {
+		w.byCVFM(1, 10, 0)
+		w.job.AdoptCVFM = true
+		if r := w.settle(); r.Failed {
+			w.Errorf("The pass ended with %+v", r)
+		}
+		w.expect("the delay", vlans{})
+	},
 	"RetagKeepsTheNetwork": func(w *world, _ vncsim.Style) {
 		w.run("a", 1, 10)
 		w.run("b", 2, 10)

@@ -2,7 +2,9 @@ package fabric_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
@@ -41,13 +43,14 @@ type world struct {
 	tester
 	*vncsim.Sim
 	cloud.Placement
-	url     string
-	now     time.Time
-	writer  *fabric.Writer
-	terms   fabricv1.SyncParameters
-	job     fabric.Job
-	claimed map[types.UID][]*policy.Holding
-	grants  []*policy.Grant
+	url       string
+	now       time.Time
+	writer    *fabric.Writer
+	terms     fabricv1.SyncParameters
+	job       fabric.Job
+	claimed   map[types.UID][]*policy.Holding
+	contested []string
+	grants    []*policy.Grant
 }
 
 func newWorld(t tester, dialect vncsim.Dialect, style vncsim.Style, hosts int) *world {
@@ -106,7 +109,7 @@ func (w *world) run(vm string, on int, vlans ...int) {
 }
 
 func (w *world) pass() *fabric.Result {
-	w.job.Demand = fabric.Survey(w.terms, &w.Placement, w.claimed, w.grants)
+	w.job.Demand = fabric.Survey(w.terms, &w.Placement, w.claimed, w.contested, w.grants)
 	return w.writer.Pass(w.Context(), w.job)
 }
 
@@ -173,4 +176,25 @@ func (w *world) byCVFM(on, vlan, steps int) {
 	w.Helper()
 	id := fmt.Sprint("pg", vlan)
 	w.check(w.Configure(vncsim.VLAN{Fabric: "dc1", Ports: portsOf(on), Group: host(on) + "_dvs1", Network: "dvs1_" + id, Tag: vlan, PortGroupKey: id, Steps: steps}))
+}
+
+// refer adds or deletes a reference between two objects of the global system
+// config, each given as its type and then its name.
+func (w *world) refer(operation string, from, to []string) {
+	w.Helper()
+	post := func(path string, request map[string]any) string {
+		body, err := json.Marshal(request)
+		w.check(err)
+		status, text := w.Do(http.MethodPost, path, body)
+		if status != http.StatusOK {
+			w.Fatalf("%s answers %d: %s", path, status, text)
+		}
+		var answer struct{ UUID string }
+		w.check(json.Unmarshal([]byte(text), &answer))
+		return answer.UUID
+	}
+	id := func(o []string) string {
+		return post("/fqname-to-id", map[string]any{"type": o[0], "fq_name": append([]string{"default-global-system-config"}, o[1:]...)})
+	}
+	post("/ref-update", map[string]any{"operation": operation, "type": from[0], "uuid": id(from), "ref-type": to[0], "ref-uuid": id(to)})
 }

@@ -18,6 +18,43 @@ type Outcome struct {
 	account.Outcome
 	// Carried holds the VLANs that it needs and that each cable's port has.
 	Carried map[fabric.Cable][]int
+	// answered says of each need whether a fabric carries it or has said why not.
+	answered map[need]bool
+}
+
+type need struct {
+	fabric.Uplink
+	vlan int
+}
+
+func (o *Outcome) answer(n *fabric.Need, answered bool) {
+	if o.answered == nil {
+		o.answered = map[need]bool{}
+	}
+	o.answered[need{n.Uplink, n.VLAN}] = answered
+}
+
+// Combine adds what each VLANSync of one account made of a claim. It is not
+// ready if they all leave one of its needs to another fabric.
+func (o *Outcome) Combine(outcomes []*Outcome) {
+	answered := map[need]bool{}
+	for _, other := range outcomes {
+		o.Merge(&other.Outcome)
+		for cable, vlans := range other.Carried {
+			o.Carry(cable, vlans...)
+		}
+		for n, yes := range other.answered {
+			answered[n] = answered[n] || yes
+		}
+	}
+	for _, n := range slices.SortedFunc(maps.Keys(answered), func(a, b need) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), cmp.Compare(a.Switch, b.Switch), cmp.Compare(a.vlan, b.vlan))
+	}) {
+		if !answered[n] {
+			o.note(*findingf(fabricv1.ReasonNoVLANSync,
+				"No VLANSync puts VLAN %d on the fabric that host %q is cabled to. Ask the platform team for one.", n.vlan, n.Host), true)
+		}
+	}
 }
 
 // note lists a finding. If it is grave, it keeps the object from being ready.

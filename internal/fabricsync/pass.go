@@ -51,7 +51,7 @@ func (p *pass) run(ctx context.Context) *fabric.Result {
 	}
 	p.job = fabric.Job{
 		Request: fabric.Request{
-			Demand: fabric.Survey(terms, site.Placement, site.Claimed, site.Grants),
+			Demand: fabric.Survey(terms, site.Placement, site.Claimed, site.Contested, site.Grants),
 			Owner:  string(p.uid), Inherits: strings.Fields(strings.ReplaceAll(p.sync.Annotations[cloudv1.AnnotationTakeOver], ",", " ")),
 			AdoptCVFM: slices.Contains(terms.Adopt, fabricv1.CVFM), Independent: terms.Uplinks == fabricv1.UplinksIndependent,
 			Stale: !leaving && p.stale() != nil, Leaving: leaving,

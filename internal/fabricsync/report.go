@@ -57,6 +57,7 @@ func (p *pass) report(result *fabric.Result) *Report {
 			if unmet {
 				o.note(why, o != r.Sync || !n.Observed)
 			}
+			o.answer(n, unmet || !result.Known || len(result.Carried[n]) > 0)
 			for _, cable := range result.Carried[n] {
 				o.Carry(cable, n.VLAN)
 			}

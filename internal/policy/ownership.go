@@ -29,6 +29,8 @@ type tenancy struct {
 	byNamespace map[string][]*Holding
 	// contested holds, by grant, the entities that two namespaces match.
 	contested map[string][]Finding
+	// unsettled holds the IDs of those that belong to none for that reason.
+	unsettled []string
 	// withdrawn holds the deleted grants that have nothing left to wait for.
 	withdrawn map[string]bool
 }
@@ -119,6 +121,8 @@ func (t *tenancy) settle(e *Entity, covering []*Grant) (namespace string) {
 	outcome := "belongs to none of them"
 	if namespace != "" {
 		outcome = "stays with " + namespace
+	} else {
+		t.unsettled = append(t.unsettled, e.ID)
 	}
 	for _, g := range covering {
 		t.contested[g.Name] = append(t.contested[g.Name], Findingf(cloudv1.ReasonContested,

@@ -29,6 +29,8 @@ type Resolution struct {
 	Members []*Member
 	// Contested holds, by grant, the entities that two namespaces match.
 	Contested map[string][]Finding
+	// Unsettled holds the IDs of those that belong to none for that reason.
+	Unsettled []string
 	// Withdrawn holds the deleted grants whose VMs no longer need them.
 	Withdrawn map[string]bool
 }
@@ -82,7 +84,7 @@ type resolver struct {
 func Resolve(in Input, account string) *Resolution {
 	r := newResolver(in)
 	t := r.shareOut(account)
-	out := &Resolution{Holdings: t.holdings, Contested: t.contested, Withdrawn: t.withdrawn}
+	out := &Resolution{Holdings: t.holdings, Contested: t.contested, Unsettled: t.unsettled, Withdrawn: t.withdrawn}
 
 	leavers := r.leavers(t.snapshot)
 	classed := map[*Grant][]*Member{}

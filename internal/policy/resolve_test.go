@@ -132,3 +132,11 @@ func TestWhatAGrantCovers(t *testing.T) {
 		})
 	}
 }
+
+func TestContestedVMIsUnsettled(t *testing.T) {
+	in := estate()
+	in.Grants = []*policy.Grant{grant("a", cloudv1.Match{Tags: map[string]string{"team": "a"}}), grant("b", cloudv1.Match{ID: "id-db"})}
+	if diff := cmp.Diff([]string{"id-db"}, policy.Resolve(in, "prod").Unsettled); diff != "" {
+		t.Error(diff)
+	}
+}

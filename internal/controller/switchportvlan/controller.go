@@ -81,7 +81,7 @@ func (k kind) Report(ctx context.Context, c *fabricv1.SwitchPortVLAN) error {
 			return merged.Await(c, cloudv1.TypeIsolated)
 		}
 		total.Merge(own)
-		served := false
+		var outcomes []*fabricsync.Outcome
 		for _, s := range syncs {
 			if s.Spec.ForProvider.Account != name || k.duplicate(&s) {
 				continue
@@ -90,13 +90,10 @@ func (k kind) Report(ctx context.Context, c *fabricv1.SwitchPortVLAN) error {
 			if outcome == nil || outcome.Generation != c.Generation {
 				return merged.Await(c, cloudv1.TypeIsolated)
 			}
-			served = true
-			total.Merge(&outcome.Outcome)
-			for cable, vlans := range outcome.Carried {
-				total.Carry(cable, vlans...)
-			}
+			outcomes = append(outcomes, outcome)
 		}
-		if !served && own.VMs > 0 {
+		total.Combine(outcomes)
+		if len(outcomes) == 0 && own.VMs > 0 {
 			total.Merge(&account.Outcome{NotReady: &cloudv1.Finding{Reason: fabricv1.ReasonNoVLANSync, Message: fmt.Sprintf(
 				"No VLANSync ties account %q to a fabric. Ask the platform team for one.", name)}})
 		}

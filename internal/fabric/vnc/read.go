@@ -58,9 +58,11 @@ func (c *Client) readCables(ctx context.Context, state *fabric.State) error {
 	if err != nil {
 		return err
 	}
-	ours := map[string]bool{}
+	ours := map[string]bool{} // It lacks the switches that are in no fabric.
 	for _, s := range switches {
-		ours[s.Name.leaf()] = slices.ContainsFunc(s.Fabrics, func(r ref) bool { return r.To.leaf() == c.fabric })
+		if len(s.Fabrics) > 0 {
+			ours[s.Name.leaf()] = slices.ContainsFunc(s.Fabrics, func(r ref) bool { return r.To.leaf() == c.fabric })
+		}
 	}
 	nics, err := c.list(ctx, typeHostPort, "esxi_port_info,physical_interface_back_refs")
 	if err != nil {
