@@ -32,7 +32,7 @@ var plugins = cloud.Registry{
 	cloudv1.ProviderAWS:     aws.Plugin{},
 	cloudv1.ProviderAzure:   azure.Plugin{},
 	cloudv1.ProviderGCP:     gcp.Plugin{},
-	cloudv1.ProviderVSphere: vsphere.Plugin{},
+	cloudv1.ProviderVSphere: &vsphere.Plugin{},
 }
 
 type command struct {

@@ -56,7 +56,7 @@ func newSite(t *testing.T) *site {
 }
 
 func (s *site) start() {
-	s.accounts = account.NewFleet(account.Options{Cluster: s, Plugins: cloud.Registry{cloudv1.ProviderVSphere: vsphere.Plugin{}}, Log: logging.NewNopLogger()})
+	s.accounts = account.NewFleet(account.Options{Cluster: s, Plugins: cloud.Registry{cloudv1.ProviderVSphere: &vsphere.Plugin{}}, Log: logging.NewNopLogger()})
 	s.syncs = fabricsync.NewFleet(s, s.accounts, logging.NewNopLogger())
 	ctx, cancel := context.WithCancel(s.ctx)
 	var running sync.WaitGroup

@@ -27,14 +27,15 @@ const (
 
 // A server is a vCenter and the way into it.
 type server struct {
-	url   *url.URL
-	login *url.Userinfo
-	trust *tls.Config
+	url     *url.URL
+	login   *url.Userinfo
+	trust   *tls.Config
+	lockout *lockout
 	// id is the vCenter that the first sign-in found.
 	id string
 }
 
-func newServer(config cloud.Config) (*server, error) {
+func newServer(config cloud.Config, lockout *lockout) (*server, error) {
 	address, err := url.Parse(config.Provider.Endpoint)
 	if err != nil || address.Host == "" {
 		return nil, cloud.Refusalf(cloudv1.ReasonInvalidCredentials, "The provider config needs vCenter's address as its endpoint, such as https://vcenter.example.org.")
@@ -53,7 +54,7 @@ func newServer(config cloud.Config) (*server, error) {
 	if settings := config.Provider.VSphere; settings != nil && settings.Thumbprint != "" {
 		pin(trust, settings.Thumbprint)
 	}
-	return &server{url: address, login: url.UserPassword(login.Username, login.Password), trust: trust}, nil
+	return &server{url: address, login: url.UserPassword(login.Username, login.Password), trust: trust, lockout: lockout}, nil
 }
 
 // pin trusts one certificate in place of any authority.
@@ -90,7 +91,7 @@ func (s *server) signIn(ctx context.Context) (*vim25.Client, error) {
 		return nil, cloud.Refusalf(cloudv1.ReasonAccountChanged,
 			"The endpoint is now vCenter %s, not %s. Restore it, or add a new CloudProviderAccount.", id, s.id)
 	}
-	if err := session.NewManager(client).Login(ctx, s.login); err != nil {
+	if err := s.lockout.try(s, func() error { return session.NewManager(client).Login(ctx, s.login) }); err != nil {
 		client.CloseIdleConnections()
 		return nil, err
 	}

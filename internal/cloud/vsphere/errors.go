@@ -20,7 +20,7 @@ func explain(err error) *cloud.Error {
 		return e
 	}
 	switch {
-	case fault.Is(err, &types.InvalidLogin{}) || rest.IsStatusError(err, http.StatusUnauthorized):
+	case wrongPassword(err):
 		return cloud.Refusalf(cloudv1.ReasonInvalidCredentials, "vCenter refuses the user name or the password. Correct the Secret.")
 	case fault.Is(err, &types.NoPermission{}) || rest.IsStatusError(err, http.StatusForbidden):
 		return cloud.Refusalf(cloudv1.ReasonAccessDenied, "vCenter denies access. Give the user the Read-only role on the root folder and all below it.")
@@ -33,4 +33,8 @@ func explain(err error) *cloud.Error {
 		return cloud.Unanswered("vCenter", err)
 	}
 	return cloud.Refusalf(cloudv1.ReasonCloudError, "The endpoint does not answer as a running vCenter does.")
+}
+
+func wrongPassword(err error) bool {
+	return fault.Is(err, &types.InvalidLogin{}) || rest.IsStatusError(err, http.StatusUnauthorized)
 }

@@ -9,15 +9,16 @@ import (
 )
 
 // instances lists the VMs and their networks.
-func instances(ctx context.Context, w *watch, t *tagger) (cloud.Listing, error) {
+func instances(ctx context.Context, w *watch, cache *tagCache) (cloud.Listing, error) {
 	var listing cloud.Listing
 	var lastTagging int32
+	var vms []string
 	err := w.read(ctx, func(m *mirror) {
 		lastTagging = m.lastTagging
 		for id, o := range m.objects {
 			switch o.kind {
 			case kindVM:
-				listing.Entities = append(listing.Entities, entityOf(id, o))
+				listing.Entities, vms = append(listing.Entities, entityOf(id, o)), append(vms, id)
 			case kindPortGroup, kindNetwork:
 				listing.Networks = append(listing.Networks, policy.Network{ID: id, Name: o.name})
 			}
@@ -26,8 +27,12 @@ func instances(ctx context.Context, w *watch, t *tagger) (cloud.Listing, error) 
 	if err != nil {
 		return cloud.Listing{}, err
 	}
-	if err := t.tag(ctx, listing.Entities, lastTagging); err != nil {
+	byVM, err := cache.get(ctx, vms, lastTagging)
+	if err != nil {
 		return cloud.Listing{}, explain(err)
+	}
+	for _, vm := range listing.Entities {
+		vm.Tags = byVM[vm.ID]
 	}
 	return listing, nil
 }

@@ -47,6 +47,9 @@ type object struct {
 	nics      []nic
 	addresses map[int32][]netip.Addr
 
+	// configured says that a VM's devices or a port group's settings are known.
+	configured bool
+
 	// parent is a host's cluster or a port group's switch.
 	parent     string
 	connection types.HostSystemConnectionState
@@ -101,7 +104,7 @@ func (o *object) set(change types.PropertyChange) {
 	case "config.hardware.device":
 		// Every VM has devices. They are unset while its files cannot be read.
 		if devices := as[types.ArrayOfVirtualDevice](change).VirtualDevice; len(devices) > 0 {
-			o.nics = nicsOf(devices)
+			o.nics, o.configured = nicsOf(devices), true
 		}
 	case "runtime.host":
 		o.host = as[types.ManagedObjectReference](change).Value
@@ -116,7 +119,7 @@ func (o *object) set(change types.PropertyChange) {
 	case "summary.hostMember":
 		o.members = as[types.ArrayOfManagedObjectReference](change).ManagedObjectReference
 	case "config.defaultPortConfig":
-		o.vlan = as[types.VMwareDVSPortSetting](change).Vlan
+		o.vlan, o.configured = as[types.VMwareDVSPortSetting](change).Vlan, change.Val != nil
 	}
 }
 

@@ -45,7 +45,22 @@ func (m *mirror) placement(now time.Time) *cloud.Placement {
 			p.Guests[id] = g
 		}
 	}
+	for id, g := range p.Guests {
+		if host, exists := p.Hosts[g.Host]; exists && g.Running && m.obscure(m.objects[id]) {
+			host.Unreachable = true
+			p.Hosts[g.Host] = host
+		}
+	}
 	return p
+}
+
+// obscure reports whether vCenter has withheld something that says which VLANs a
+// VM is on.
+func (m *mirror) obscure(vm *object) bool {
+	return !vm.configured || slices.ContainsFunc(vm.nics, func(n nic) bool {
+		group := m.objects[n.network]
+		return group != nil && group.kind == kindPortGroup && (!group.configured || m.portGroup(group).Switch == "")
+	})
 }
 
 func (m *mirror) portGroup(o *object) cloud.PortGroup {

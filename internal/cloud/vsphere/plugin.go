@@ -15,11 +15,11 @@ import (
 )
 
 // Plugin connects to vCenters. Its zero value is ready to use.
-type Plugin struct{}
+type Plugin struct{ lockout lockout }
 
 // Connect implements cloud.Plugin.
-func (Plugin) Connect(ctx context.Context, config cloud.Config) (*cloud.Session, error) {
-	server, err := newServer(config)
+func (p *Plugin) Connect(ctx context.Context, config cloud.Config) (*cloud.Session, error) {
+	server, err := newServer(config, &p.lockout)
 	if err != nil {
 		return nil, err
 	}
@@ -30,11 +30,14 @@ func (Plugin) Connect(ctx context.Context, config cloud.Config) (*cloud.Session,
 	server.id = client.ServiceContent.About.InstanceUuid
 
 	w := &watch{server: server, changed: make(chan struct{}, 1), tried: make(chan struct{})}
-	t := &tagger{server: server, maxAge: time.Minute / 2}
-	if interval := config.Account.PollInterval; interval != nil {
-		t.maxAge = interval.Duration / 2
-	}
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
+	t := &tagger{server: server}
+	cache := &tagCache{maxAge: time.Minute / 2, notify: w.signal, read: func(vms []string, known vmTags, anew bool) (vmTags, error) {
+		return t.read(background, vms, known, anew)
+	}}
+	if interval := config.Account.PollInterval; interval != nil {
+		cache.maxAge = interval.Duration / 2
+	}
 	var running sync.WaitGroup
 	running.Go(func() { w.run(background, client) })
 
@@ -42,7 +45,7 @@ func (Plugin) Connect(ctx context.Context, config cloud.Config) (*cloud.Session,
 		AccountID: server.id,
 		Services: []cloud.Service{
 			// These are apart so that a VLAN follows its VM while tags cannot be read.
-			{Name: "the VMs of vCenter", VMs: true, List: func(ctx context.Context) (cloud.Listing, error) { return instances(ctx, w, t) }},
+			{Name: "the VMs of vCenter", VMs: true, List: func(ctx context.Context) (cloud.Listing, error) { return instances(ctx, w, cache) }},
 			{Name: "the hosts and port groups of vCenter", List: func(ctx context.Context) (listing cloud.Listing, err error) {
 				err = w.read(ctx, func(m *mirror) { listing.Placement = m.placement(time.Now()) })
 				return listing, err
@@ -51,6 +54,7 @@ func (Plugin) Connect(ctx context.Context, config cloud.Config) (*cloud.Session,
 		Changed: w.changed,
 		Close: func() {
 			stop()
+			cache.running.Wait()
 			t.signOut(background)
 			running.Wait()
 		},

@@ -60,7 +60,7 @@ func TestConnect(t *testing.T) {
 				config.Credentials = []byte(tc.credentials)
 			}
 			config.Provider.CABundle, config.Provider.VSphere = tc.caBundle, &configv1.VSphereConfig{Thumbprint: tc.thumbprint}
-			session, err := vsphere.Plugin{}.Connect(t.Context(), config)
+			session, err := new(vsphere.Plugin).Connect(t.Context(), config)
 			if err == nil {
 				defer session.Close()
 				_, err = session.Services[0].List(t.Context())
@@ -79,7 +79,7 @@ func TestListingIsFromTheMirror(t *testing.T) {
 	}
 	config := configFor(d.SecureVCenter.URL, datacenter.Credentials)
 	config.Provider.VSphere = &configv1.VSphereConfig{Thumbprint: soap.ThumbprintSHA256(d.SecureVCenter.Certificate())}
-	session, err := vsphere.Plugin{}.Connect(ctx, config)
+	session, err := new(vsphere.Plugin).Connect(ctx, config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -123,7 +123,7 @@ func TestFirstListingHasEveryPage(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	session, err := vsphere.Plugin{}.Connect(ctx, configFor(d.VCenter.URL, datacenter.Credentials))
+	session, err := new(vsphere.Plugin).Connect(ctx, configFor(d.VCenter.URL, datacenter.Credentials))
 	if err != nil {
 		t.Fatal(err)
 	}

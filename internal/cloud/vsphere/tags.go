@@ -6,46 +6,43 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/vmware/govmomi/vapi/rest"
 	"github.com/vmware/govmomi/vapi/tags"
 	"github.com/vmware/govmomi/vim25"
 	"github.com/vmware/govmomi/vim25/mo"
 	"github.com/vmware/govmomi/vim25/types"
-
-	"github.com/selvage-project/selvage/internal/policy"
 )
 
 // tagBatch is how many VMs one call asks about.
 const tagBatch = 2000
 
-// A tagger reads tags, as category: tag. It keeps them until they are old or an
-// event says that some changed, so that a migration costs no call.
+// vmTags holds tags, as category: tag, by VM.
+type vmTags = map[string]map[string]string
+
+// A tagger reads tags. One goroutine at a time uses it.
 type tagger struct {
 	*server
-	maxAge time.Duration
 
-	client      *tags.Manager
-	read        time.Time
-	lastTagging int32
-	byVM        map[string]map[string]string
-	tags        map[string]*tags.Tag
-	categories  map[string]string
+	client     *tags.Manager
+	byVM       vmTags
+	tags       map[string]*tags.Tag
+	categories map[string]string
 }
 
-// tag gives each VM its tags.
-func (t *tagger) tag(ctx context.Context, vms []*policy.Entity, lastTagging int32) error {
-	if time.Since(t.read) > t.maxAge {
-		t.read, t.byVM, t.tags, t.categories = time.Now(), nil, map[string]*tags.Tag{}, map[string]string{}
+// read returns the tags of some VMs, asking only about those that are not known.
+// Anew says that tags and categories may have been renamed.
+func (t *tagger) read(ctx context.Context, vms []string, known vmTags, anew bool) (vmTags, error) {
+	if anew {
+		t.tags, t.categories = map[string]*tags.Tag{}, map[string]string{}
 	}
-	if t.byVM == nil || lastTagging != t.lastTagging {
-		t.byVM, t.lastTagging = map[string]map[string]string{}, lastTagging
-	}
+	t.byVM = vmTags{}
 	var unread []mo.Reference
-	for _, vm := range vms {
-		if _, ok := t.byVM[vm.ID]; !ok {
-			unread = append(unread, types.ManagedObjectReference{Type: kindVM, Value: vm.ID})
+	for _, id := range vms {
+		if list, ok := known[id]; ok {
+			t.byVM[id] = list
+		} else {
+			unread = append(unread, types.ManagedObjectReference{Type: kindVM, Value: id})
 		}
 	}
 	for batch := range slices.Chunk(unread, tagBatch) {
@@ -56,20 +53,17 @@ func (t *tagger) tag(ctx context.Context, vms []*policy.Entity, lastTagging int3
 			err = t.fetch(ctx, batch)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	for _, vm := range vms {
-		vm.Tags = t.byVM[vm.ID]
-	}
-	return nil
+	return t.byVM, nil
 }
 
 func (t *tagger) fetch(ctx context.Context, vms []mo.Reference) error {
 	if t.client == nil {
 		client := rest.NewClient(&vim25.Client{Client: t.dial()})
 		client.Timeout = callTimeout
-		if err := client.Login(ctx, t.login); err != nil {
+		if err := t.lockout.try(t.server, func() error { return client.Login(ctx, t.login) }); err != nil {
 			client.CloseIdleConnections()
 			return err
 		}

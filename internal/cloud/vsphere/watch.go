@@ -26,8 +26,6 @@ const (
 	maxWait = callTimeout / 3
 	// eventPage is how many events can arrive between two updates with none lost.
 	eventPage = 200
-	// lockoutPause keeps a wrong password from locking the user out.
-	lockoutPause = time.Minute
 )
 
 // A watch keeps a mirror of one vCenter, and rebuilds it whenever the login or
@@ -69,6 +67,11 @@ func (w *watch) publish(m *mirror, updates []types.ObjectUpdate, failure *cloud.
 	}
 	w.mirror, w.failure = m, failure
 	w.triedOnce.Do(func() { close(w.tried) })
+	w.signal()
+}
+
+// signal says that the services have news.
+func (w *watch) signal() {
 	select {
 	case w.changed <- struct{}{}:
 	default:
