@@ -34,7 +34,7 @@ e2e: ## Run the end-to-end tests verbosely. RUN=<regexp> picks some.
 histories: ## Check many random histories on each cloud. N=2000 and SEED=1 pick them.
 	$(GO) test -count=1 -timeout=0 -v -run TestHistories $(sort $(dir $(wildcard ./test/conformance/*/*_test.go))) -rapid.checks=$(or $(N),2000) -rapid.seed=$(or $(SEED),1)
 
-demo: ## Enforce the example policies on a local AWS and show who can reach whom.
+demo: ## Enforce the example policies on local clouds and show who can reach whom.
 	@$(GO) run ./test/demo
 
 sandbox: ## Start a local control plane with Selvage installed, and leave it running.

@@ -13,7 +13,8 @@ spec:
     regions: [westeurope] # Without this, every region.
     pollInterval: 15s
     azure:
-      subscriptionID: 00000000-0000-0000-0000-000000000000
+      # The default is the subscription of the credentials.
+      # subscriptionID: 00000000-0000-0000-0000-000000000000
       # Where Selvage numbers its rules. Under Additive, your own rules with
       # lower numbers outrank them.
       priorities: {first: 2000, last: 3999}

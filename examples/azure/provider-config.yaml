@@ -1,19 +1,8 @@
 # Who Selvage signs in to Azure as. The platform team owns this folder.
-apiVersion: v1
-kind: Secret
-metadata:
-  name: azure-credentials
-  namespace: crossplane-system
-stringData:
-  # A service principal with a role from cluster/azure. Selvage reads this at
-  # every poll, so a new secret needs no restart.
-  credentials: |
-    {
-      "tenantId": "00000000-0000-0000-0000-000000000000",
-      "clientId": "00000000-0000-0000-0000-000000000000",
-      "clientSecret": "example"
-    }
----
+# First store a service principal with a role from cluster/azure, as JSON with
+# its tenantId, clientId, clientSecret and subscriptionId:
+#   kubectl create secret generic azure-credentials -n crossplane-system --from-file=credentials=azure.json
+# Selvage reads it at every poll, so a new secret needs no restart.
 apiVersion: selvage.crossplane.io/v1alpha1
 kind: ClusterProviderConfig
 metadata:
@@ -27,5 +16,7 @@ spec:
       name: azure-credentials
       key: credentials
 
-  # A local Azure, which also needs its caBundle. For the real one, delete this line.
-  endpoint: https://127.0.0.1:8443
+  # A local Azure. In the sandbox, use $AZURE_URL, which is https, and
+  # $AZURE_CA_BUNDLE. For the real one, delete both lines.
+  endpoint: http://127.0.0.1:4566
+  # caBundle: BASE64

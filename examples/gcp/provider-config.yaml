@@ -14,5 +14,5 @@ spec:
       name: gcp-credentials
       key: credentials
 
-  # A local stand-in for Google Cloud. For the real one, delete this line.
+  # A local stand-in for Google Cloud. In the sandbox, use $GCP_URL. For the real one, delete this line.
   endpoint: http://127.0.0.1:4566

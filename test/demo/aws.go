@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"maps"
 	"net/netip"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -37,11 +36,7 @@ func threeTiersOnAWS(ctx context.Context, s stage) error {
 	say("The shop has three VMs in one VPC: web, api and db. A fourth, reports, is another\n" +
 		"team's. All share a security group that admits everything. These TCP ports are\n" +
 		"open, by the rules that EC2 reports:")
-	shop, err := buildShop(ctx, s.MotoURL)
-	if err != nil {
-		return err
-	}
-	if err := shop.present(ctx, shopSurvey.everything()); err != nil {
+	if err := s.shop.present(ctx, shopSurvey.everything()); err != nil {
 		return err
 	}
 
@@ -74,12 +69,14 @@ func threeTiersOnAWS(ctx context.Context, s stage) error {
 
 	say("Now EC2 admits only what the policies allow, and SSH from the bastions, which the\n" +
 		"grant's baseline adds. The other team's VM has not been touched.")
-	return shop.present(ctx, shopPolicies)
+	return s.shop.present(ctx, shopPolicies)
 }
 
 // A shop is the app's machines on the local AWS.
 type shop struct {
 	estate    *awsestate.Estate
+	network   awsestate.Network
+	wideOpen  string
 	nics      map[string]string
 	addresses map[string]netip.Addr
 }
@@ -102,7 +99,7 @@ func buildShop(ctx context.Context, endpoint string) (*shop, error) {
 		return nil, err
 	}
 
-	s := &shop{estate: estate, nics: map[string]string{}, addresses: map[string]netip.Addr{
+	s := &shop{estate: estate, network: network, wideOpen: open, nics: map[string]string{}, addresses: map[string]netip.Addr{
 		"internet": netip.MustParseAddr("203.0.113.7"),
 		"bastion":  netip.MustParseAddr("10.0.255.10"),
 	}}
@@ -112,28 +109,40 @@ func buildShop(ctx context.Context, endpoint string) (*shop, error) {
 		"db":      netip.MustParseAddr("10.0.3.10"),
 		"reports": netip.MustParseAddr("10.0.9.10"),
 	}
-	maps.Copy(s.addresses, vms)
 	for name, address := range vms {
 		tags := map[string]string{"team": "shop", "tier": name}
 		if name == "reports" {
 			tags = map[string]string{"team": "finance", "tier": "db"}
 		}
-		vm, err := estate.Launch(ctx, network, awsestate.VMSpec{Name: name, Tags: tags, Groups: []string{open}, Address: address})
-		if err != nil {
+		if err := s.launch(ctx, name, address, tags); err != nil {
 			return nil, err
 		}
-		s.nics[name] = vm.NIC.ID
 	}
 	return s, nil
 }
 
-// present reads the security groups back from the cloud, and shows what they admit.
-func (s *shop) present(ctx context.Context, want reach) error {
-	region, err := awsreach.Read(ctx, s.estate.EC2)
+// launch starts a VM that admits everything.
+func (s *shop) launch(ctx context.Context, name string, address netip.Addr, tags map[string]string) error {
+	vm, err := s.estate.Launch(ctx, s.network, awsestate.VMSpec{Name: name, Tags: tags, Groups: []string{s.wideOpen}, Address: address})
 	if err != nil {
 		return err
 	}
-	rules, err := awsreach.New(region)
+	s.nics[name], s.addresses[name] = vm.NIC.ID, address
+	return nil
+}
+
+// rules reads the security groups back from the cloud.
+func (s *shop) rules(ctx context.Context) (*awsreach.Evaluator, error) {
+	region, err := awsreach.Read(ctx, s.estate.EC2)
+	if err != nil {
+		return nil, err
+	}
+	return awsreach.New(region)
+}
+
+// present shows what the cloud admits.
+func (s *shop) present(ctx context.Context, want reach) error {
+	rules, err := s.rules(ctx)
 	if err != nil {
 		return err
 	}

@@ -9,21 +9,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"k8s.io/apimachinery/pkg/util/wait"
 
-	"github.com/selvage-project/selvage/test/sim/awsestate"
 	"github.com/selvage-project/selvage/test/sim/awsreach"
 	"github.com/selvage-project/selvage/test/sim/datacenter"
 	"github.com/selvage-project/selvage/test/sim/vncsim"
 )
 
 func onePolicyOnCloudAndFabric(ctx context.Context, s stage) error {
-	dc, err := datacenter.Start(ctx)
-	if err != nil {
-		return err
-	}
-	defer dc.Close()
+	dc := s.dc
 	if err := dc.OpenShop(ctx); err != nil {
 		return err
 	}
@@ -38,7 +32,7 @@ func onePolicyOnCloudAndFabric(ctx context.Context, s stage) error {
 	}
 	say("The policy api now also puts that VLAN on the ports of esx1, as Contrail reports.\n" +
 		"Another team's VM on esx2 is in VLAN 200, which nobody claims.")
-	if err := presentPorts(ctx, dc, 1); err != nil {
+	if err := presentPorts(ctx, dc, vlans{1: 110}); err != nil {
 		return err
 	}
 	if err := s.wait(ctx, "--for=jsonpath={.status.atProvider.vlans}=110 switchportvlans -n shop -l crossplane.io/composite=api"); err != nil {
@@ -53,23 +47,26 @@ func onePolicyOnCloudAndFabric(ctx context.Context, s stage) error {
 	say("On AWS, db now admits stock's address on 5432. The VLAN itself filters nothing.")
 
 	say("vCenter announces that stock is moving to esx2. The VLAN gets there first.")
-	if err := errors.Join(dc.Announce(ctx, "stock", "esx2"), presentPorts(ctx, dc, 1, 2)); err != nil {
+	if err := errors.Join(dc.Announce(ctx, "stock", "esx2"), presentPorts(ctx, dc, vlans{1: 110, 2: 110})); err != nil {
 		return err
 	}
 	say("The VM lands. After the removal delay, the VLAN leaves the ports of esx1.")
-	return errors.Join(dc.Move(ctx, "stock", "esx2"), presentPorts(ctx, dc, 2))
+	return errors.Join(dc.Move(ctx, "stock", "esx2"), presentPorts(ctx, dc, vlans{2: 110}))
 }
 
 func until(ctx context.Context, holds wait.ConditionWithContextFunc) error {
 	return wait.PollUntilContextTimeout(ctx, 200*time.Millisecond, 3*time.Minute, true, holds)
 }
 
-// presentPorts waits until VLAN 110 is on the ports of some hosts and no VLAN is
-// on any other, and shows that.
-func presentPorts(ctx context.Context, dc *datacenter.Datacenter, hosts ...int) error {
+// vlans holds the VLAN of some hosts, by their number.
+type vlans map[int]int
+
+// presentPorts waits until the ports of some hosts carry their VLAN and no other
+// port carries any, and shows that.
+func presentPorts(ctx context.Context, dc *datacenter.Datacenter, hosts vlans) error {
 	want := vncsim.Ports{}
-	for _, n := range hosts {
-		want[vncsim.Port(fmt.Sprint("leaf1 xe-0/0/", n))], want[vncsim.Port(fmt.Sprint("leaf2 xe-0/0/", n))] = []int{110}, []int{110}
+	for n, vlan := range hosts {
+		want[vncsim.Port(fmt.Sprint("leaf1 xe-0/0/", n))], want[vncsim.Port(fmt.Sprint("leaf2 xe-0/0/", n))] = []int{vlan}, []int{vlan}
 	}
 	if err := until(ctx, func(context.Context) (bool, error) { return maps.EqualFunc(want, dc.VNC.Ports(), slices.Equal), nil }); err != nil {
 		return fmt.Errorf("the ports carry %v, not %v: %w", dc.VNC.Ports(), want, err)
@@ -83,22 +80,8 @@ func presentPorts(ctx context.Context, dc *datacenter.Datacenter, hosts ...int) 
 
 // awaitStockAtDatabase asks EC2 whether a vSphere VM has become a peer.
 func awaitStockAtDatabase(ctx context.Context, s stage) error {
-	nic, err := s.Kubectl(ctx, "get", "networkinterfaces", "-n", "shop", "-l", "tier=db,selvage.crossplane.io/cloud=AWS", "-o", "jsonpath={.items[0].status.id}")
-	if err != nil {
-		return err
-	}
-	estate, err := awsestate.New(awsestate.Target{
-		Endpoint: s.MotoURL, Region: "us-west-2", Credentials: aws.Credentials{AccessKeyID: "example", SecretAccessKey: "example"},
-	})
-	if err != nil {
-		return err
-	}
 	return until(ctx, func(ctx context.Context) (bool, error) {
-		region, err := awsreach.Read(ctx, estate.EC2)
-		if err != nil {
-			return false, err
-		}
-		rules, err := awsreach.New(region)
-		return err == nil && rules.Inbound(nic, netip.MustParseAddr("192.168.110.10"), awsreach.TCP(5432)), err
+		rules, err := s.shop.rules(ctx)
+		return err == nil && rules.Inbound(s.shop.nics["db"], netip.MustParseAddr("192.168.110.10"), awsreach.TCP(5432)), err
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/selvage-project/selvage/test/sandbox"
+	"github.com/selvage-project/selvage/test/sim/datacenter"
 )
 
 // An act is one story. Each finds the cluster as the one before left it.
@@ -25,6 +26,7 @@ type act struct {
 var acts = []act{
 	{"A three-tier app on AWS", threeTiersOnAWS},
 	{"One policy on AWS and on the switch ports", onePolicyOnCloudAndFabric},
+	{"One policy on AWS, Azure, GCP and the switch ports", onePolicyOnEveryCloud},
 }
 
 func main() {
@@ -44,14 +46,22 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(play(ctx, stage{box}), box.Stop()); err != nil {
+	if err := errors.Join(play(ctx, box), box.Stop()); err != nil {
 		return fmt.Errorf("%w\nThe logs are in %s", err, box.LogDir())
 	}
 	fmt.Printf("\nAll as expected, in %s. Nothing is left running; `make sandbox` gives you one to keep.\n", time.Since(begun).Round(time.Second))
 	return os.RemoveAll(box.Dir)
 }
 
-func play(ctx context.Context, s stage) error {
+func play(ctx context.Context, box *sandbox.Sandbox) (err error) {
+	s := stage{Sandbox: box}
+	if s.shop, err = buildShop(ctx, box.MotoURL); err != nil {
+		return err
+	}
+	if s.dc, err = datacenter.Start(ctx); err != nil {
+		return err
+	}
+	defer s.dc.Close()
 	for _, a := range acts {
 		heading(a.title)
 		if err := a.play(ctx, s); err != nil {

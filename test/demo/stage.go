@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/selvage-project/selvage/test/sandbox"
+	"github.com/selvage-project/selvage/test/sim/datacenter"
 )
 
 // exampleEndpoint is the address that the examples give for a local cloud.
@@ -16,8 +17,13 @@ const exampleEndpoint = "http://127.0.0.1:4566"
 // patience bounds each wait. It allows for a very busy machine.
 const patience = "--timeout=3m"
 
-// A stage is the sandbox, with the means to show what is done in it.
-type stage struct{ *sandbox.Sandbox }
+// A stage is the sandbox and the estates that the acts share, with the means to
+// show what is done in them.
+type stage struct {
+	*sandbox.Sandbox
+	shop *shop
+	dc   *datacenter.Datacenter
+}
 
 func heading(title string) { fmt.Printf("\n== %s ==\n", title) }
 
@@ -38,7 +44,8 @@ func (s stage) wait(ctx context.Context, what string) error {
 }
 
 // applyAt applies a folder of examples, with their endpoint moved to a local cloud.
-func (s stage) applyAt(ctx context.Context, folder, endpoint string) error {
+// Edits are further pairs of old and new text.
+func (s stage) applyAt(ctx context.Context, folder, endpoint string, edits ...string) error {
 	files, err := filepath.Glob(filepath.Join(s.Root, folder, "*.yaml"))
 	if err != nil {
 		return err
@@ -55,7 +62,8 @@ func (s stage) applyAt(ctx context.Context, folder, endpoint string) error {
 		return fmt.Errorf("%s does not name the endpoint %s, so it might reach a real cloud", folder, exampleEndpoint)
 	}
 	fmt.Printf("\n$ kubectl apply -f %s    # with endpoint: %s\n", folder, endpoint)
-	out, err := s.KubectlWithInput(ctx, strings.ReplaceAll(manifests.String(), exampleEndpoint, endpoint), "apply", "--filename=-")
+	edited := strings.NewReplacer(append(edits, exampleEndpoint, endpoint)...).Replace(manifests.String())
+	out, err := s.KubectlWithInput(ctx, edited, "apply", "--filename=-")
 	fmt.Print(out)
 	return err
 }
