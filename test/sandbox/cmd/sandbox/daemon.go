@@ -12,6 +12,7 @@ import (
 	"github.com/selvage-project/selvage/test/sandbox"
 	"github.com/selvage-project/selvage/test/sandbox/internal/filelock"
 	"github.com/selvage-project/selvage/test/sim/datacenter"
+	"github.com/selvage-project/selvage/test/sim/shopclouds"
 )
 
 // daemon owns the sandbox until it is signalled. It reports progress on standard
@@ -47,7 +48,9 @@ func daemon(ctx context.Context) (err error) {
 		return err
 	}
 	defer dc.Close()
-	if err := errors.Join(dc.OpenShop(ctx), writeEnv(s, dc)); err != nil {
+	clouds := shopclouds.Start()
+	defer clouds.Close()
+	if err := errors.Join(dc.OpenShop(ctx), clouds.WriteCredentials(dir), writeEnv(s, dc, clouds)); err != nil {
 		return err
 	}
 	if err := errors.Join(os.WriteFile(healthyFile, nil, 0o644), os.Stdout.Close()); err != nil {
@@ -67,7 +70,7 @@ func daemon(ctx context.Context) (err error) {
 }
 
 // writeEnv writes the file that points a shell at the sandbox.
-func writeEnv(s *sandbox.Sandbox, dc *datacenter.Datacenter) error {
+func writeEnv(s *sandbox.Sandbox, dc *datacenter.Datacenter, clouds *shopclouds.Clouds) error {
 	// Only kubectl joins the PATH. Its own folder would shadow the user's Python.
 	bin, err := filepath.Abs(binDir)
 	if err != nil {
@@ -84,7 +87,10 @@ export AWS_REGION=us-west-2 AWS_DEFAULT_REGION=us-west-2
 export AWS_EC2_METADATA_DISABLED=true
 unset AWS_PROFILE AWS_SESSION_TOKEN
 export VCENTER_URL=%s CONTRAIL_URL=%s
-`, shellQuote(bin), shellQuote(s.Kubeconfig), s.MotoURL, dc.VCenter.URL, dc.Contrail.URL), 0o644)
+export AZURE_URL=%s GCP_URL=%s
+export AZURE_CA_BUNDLE=%s
+`, shellQuote(bin), shellQuote(s.Kubeconfig), s.MotoURL, dc.VCenter.URL, dc.Contrail.URL,
+		clouds.Azure.URL, clouds.GCP.URL, clouds.AzureCABundle()), 0o644)
 }
 
 func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }

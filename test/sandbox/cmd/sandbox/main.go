@@ -19,6 +19,7 @@ import (
 	"syscall"
 
 	"github.com/selvage-project/selvage/test/sandbox/internal/filelock"
+	"github.com/selvage-project/selvage/test/sim/shopclouds"
 )
 
 const (
@@ -103,7 +104,8 @@ func down(ctx context.Context) error {
 		defer lock.Close()
 		fmt.Printf("Stopped the sandbox. Its logs are in %s/logs.\n", dir)
 	}
-	return errors.Join(os.RemoveAll(pidFile), os.RemoveAll(healthyFile), os.RemoveAll(envFile), os.RemoveAll(binDir))
+	return errors.Join(os.RemoveAll(pidFile), os.RemoveAll(healthyFile), os.RemoveAll(envFile), os.RemoveAll(binDir),
+		os.RemoveAll(dir+"/"+shopclouds.AzureCredentialsFile), os.RemoveAll(dir+"/"+shopclouds.GCPCredentialsFile))
 }
 
 // spawnDaemon starts the daemon and shows its progress until it is ready.
