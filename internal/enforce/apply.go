@@ -1,6 +1,7 @@
 package enforce
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -24,6 +25,16 @@ func (f failures) note(task *cloud.Task, cause *cloud.Error) {
 	}
 }
 
+// inherit adds the earlier failures that f has no news of.
+func (f failures) inherit(earlier failures) {
+	for id, cause := range earlier.byNIC {
+		f.byNIC[id] = cmp.Or(f.byNIC[id], cause)
+	}
+	for namespace, cause := range earlier.byNamespace {
+		f.byNamespace[namespace] = cmp.Or(f.byNamespace[namespace], cause)
+	}
+}
+
 // A Repair is a write that undid a change which somebody else made in the cloud.
 type Repair struct {
 	NICs   []string
@@ -34,7 +45,7 @@ type Repair struct {
 // reports whether there was one.
 func (p *pass) applyAll(ctx context.Context) (tried bool) {
 	for _, r := range p.sorted() {
-		first, trusted := true, r.trusted()
+		first, trusted, earlier := true, r.trusted(), r.failures
 		for _, n := range p.networks {
 			if n.region != r || !p.writable(n) || !trusted {
 				continue
@@ -49,6 +60,9 @@ func (p *pass) applyAll(ctx context.Context) (tried bool) {
 		}
 		if !first {
 			r.previous, p.failed[r] = nil, len(r.failures.byNamespace) > 0
+		}
+		if !first && p.unfinished {
+			r.failures.inherit(earlier) // What was not tried again still fails.
 		}
 	}
 	return tried
