@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/crossplane/crossplane-runtime/v2/pkg/meta"
 	xpv2 "github.com/crossplane/crossplane/apis/v2/core/v2"
 	"github.com/google/go-cmp/cmp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -153,5 +154,37 @@ func TestFabricTakesOverFromCVFM(t *testing.T) {
 		t.Errorf("Contrail still has %v", left)
 	}
 }
+
+func TestFabricHasOneWriterThatCanBePaused(t *testing.T) {
+	f := begin(t).onSite()
+	f.tie("source: AllPortGroups, enforcement: Enforce")
+	f.awaitVLANs([]int{110}, []int{200})
+
+	// With the first paused, any write would be the second's.
+	f.edit(f.sync, func() { meta.AddAnnotations(f.sync, map[string]string{meta.AnnotationKeyReconciliationPaused: "true"}) })
+	f.awaitFalse(f.sync, xpv2.TypeSynced, xpv2.ReasonReconcilePaused)
+	second := &fabricv1.VLANSync{ObjectMeta: metav1.ObjectMeta{Name: f.named("dc1-again")}, Spec: f.sync.Spec}
+	f.create(second)
+	f.awaitFalse(second, xpv2.TypeReady, fabricv1.ReasonDuplicateSync, f.sync.Name)
+	f.dc.VNC.TakeCalls()
+	f.check(f.dc.PowerOff(f.ctx, "ledger"))
+	var calls []vncsim.Call
+	f.await("three polls, which outlast the removal delay", func() error {
+		if calls = append(calls, f.dc.VNC.TakeCalls()...); len(calls) < 3*callsPerFabricPoll {
+			return fmt.Errorf("there have been %d calls", len(calls))
+		}
+		return nil
+	})
+	if slices.ContainsFunc(calls, isWrite) {
+		t.Errorf("A paused or a duplicate VLANSync wrote: %v", calls)
+	}
+
+	f.delete(second)
+	f.awaitGone(second)
+	f.edit(f.sync, func() { meta.RemoveAnnotations(f.sync, meta.AnnotationKeyReconciliationPaused) })
+	f.awaitVLANs([]int{110})
+}
+
+const callsPerFabricPoll = 7
 
 func isWrite(c vncsim.Call) bool { return c.Write }
