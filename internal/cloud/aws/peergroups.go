@@ -55,6 +55,8 @@ func (p *planner) minBlock() int { return max(2, p.rulesPerGroup/15) }
 
 // crowded reports whether a cohort should use references. One that already does
 // goes on until it is half the size, so that autoscaling does not make it flap.
+// Whether the region has room must not count: blocks that followed from that
+// would change what there is room for, and plans would undo each other.
 func (p *planner) crowded(c *cohort) bool {
 	limit := p.rulesPerGroup
 	for r := range c.have {
@@ -64,7 +66,7 @@ func (p *planner) crowded(c *cohort) bool {
 	}
 	u := p.usageOf(slices.Collect(maps.Keys(c.wanted)))
 	n, _ := u.peak()
-	return n > limit && !c.stuck && !c.terms.Refused && !p.starved[c.terms.ID]
+	return n > limit && !c.stuck && !c.terms.Refused
 }
 
 func (p *planner) longLists() (lists []*list) {
