@@ -44,8 +44,10 @@ func (p *planner) editOf(l *layout, b *bundle) edit {
 
 	for _, x := range denies {
 		if x.want.empty() {
+			allows = e.disarm(allows, x.have)
 			e.remove(x.have)
 		} else if x.have != nil && x.have.priority <= p.priority && x.have.key == x.want.key {
+			allows = e.disarm(allows, x.have)
 			e.put(x) // It would come before the allows that are about to be written.
 		}
 	}
@@ -56,6 +58,23 @@ func (p *planner) editOf(l *layout, b *bundle) edit {
 		}
 	}
 	return e.edit
+}
+
+// disarm settles the allows that somebody has put behind a deny, which would
+// come to life when it goes or moves. It returns the rest.
+func (e *editor) disarm(allows []pairing, deny *rule) []pairing {
+	if !deny.plain() || deny.key != denyAll(deny.direction, deny.ipv6).key {
+		return allows
+	}
+	return slices.DeleteFunc(allows, func(x pairing) bool {
+		behind := x.have != nil && x.have.direction == deny.direction && x.have.ipv6 == deny.ipv6 && x.have.priority >= deny.priority
+		if behind && x.want.empty() {
+			e.remove(x.have)
+		} else if behind {
+			e.put(x)
+		}
+		return behind
+	})
 }
 
 // editAllows rewrites a rule in one write wherever no wanted traffic depends on
