@@ -14,10 +14,15 @@ import (
 	"github.com/selvage-project/selvage/internal/account"
 )
 
+// A Fleet publishes reports of type R.
+type Fleet[R any] interface {
+	Watch(watcher func(before, after R))
+}
+
 // Reports returns a source that names the objects which a new report concerns.
-func Reports(fleet *account.Fleet, concerned func(before, after *account.Report) []types.NamespacedName) source.Source {
+func Reports[R any](fleet Fleet[R], concerned func(before, after R) []types.NamespacedName) source.Source {
 	return source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		fleet.Watch(func(before, after *account.Report) {
+		fleet.Watch(func(before, after R) {
 			for _, key := range concerned(before, after) {
 				queue.Add(reconcile.Request{NamespacedName: key})
 			}

@@ -36,7 +36,7 @@ func Setup(mgr ctrl.Manager, accounts *account.Fleet, syncs *fabricsync.Fleet, l
 		merged.Reports(accounts, func(before, after *account.Report) []types.NamespacedName {
 			return merged.Changed(before.Policies, after.Policies)
 		}),
-		merged.SyncReports(syncs, changed), terms(&cloudv1.CloudEntitySelector{}), terms(&fabricv1.VLANSync{}))
+		merged.Reports(syncs, changed), terms(&cloudv1.CloudEntitySelector{}), terms(&fabricv1.VLANSync{}))
 }
 
 // changed returns the claims whose outcome is new, different or gone.

@@ -22,7 +22,7 @@ import (
 // Setup adds the controller.
 func Setup(mgr ctrl.Manager, syncs *fabricsync.Fleet, log logging.Logger) error {
 	recorder := merged.Recorder(mgr)
-	reports := merged.SyncReports(syncs, func(before, after *fabricsync.Report) []types.NamespacedName {
+	reports := merged.Reports(syncs, func(before, after *fabricsync.Report) []types.NamespacedName {
 		for _, change := range after.Repairs {
 			recorder.Event(&fabricv1.VLANSync{ObjectMeta: metav1.ObjectMeta{Name: after.Sync.Key.Name, UID: after.UID}},
 				event.Event{Type: event.TypeWarning, Reason: "DriftRepaired", Message: "The fabric was changed outside Selvage. Repaired: " + change})
