@@ -27,6 +27,8 @@ type pass struct {
 	objects  *Objects
 	input    policy.Input
 	policies map[types.UID]*policy.Policy
+	// stopped says why the account is neither read nor written, if it is not.
+	stopped *cloudv1.Finding
 	// unread says that some other account has yet to try its first read.
 	unread bool
 }
@@ -34,6 +36,7 @@ type pass struct {
 // pass enforces the desired state and publishes the report.
 func (l *loop) pass(ctx context.Context, account *cloudv1.CloudProviderAccount, objects *Objects) *enforce.Result {
 	p := &pass{loop: l, account: account, objects: objects, policies: l.fleet.compiler.compile(objects.Groups)}
+	p.stopped = cmp.Or(l.refuse(account, objects), l.refusal)
 	p.input = policy.Input{Policies: slices.Collect(maps.Values(p.policies)), Namespaces: map[string]map[string]string{}}
 	for i := range objects.Namespaces {
 		p.input.Namespaces[objects.Namespaces[i].Name] = objects.Namespaces[i].Labels
@@ -77,7 +80,7 @@ func (p *pass) halt() *cloudv1.Finding {
 		// account would be seen.
 		unpinned = findingf(cloudv1.ReasonPending, "Account %q is being set up.", p.name)
 	}
-	return cmp.Or(p.refuse(p.account, p.objects), p.refusal, paused, unpinned)
+	return cmp.Or(p.stopped, paused, unpinned)
 }
 
 // resolve shares this account's snapshot, and resolves it among the others.

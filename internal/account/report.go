@@ -92,7 +92,7 @@ func (p *pass) report(result *enforce.Result, halt *cloudv1.Finding) *Report {
 }
 
 func (r *reporter) reportAccount() {
-	s := Status{UID: r.uid, Generation: r.account.Generation, NotReady: cmp.Or(r.refuse(r.account, r.objects), r.refusal)}
+	s := Status{UID: r.uid, Generation: r.account.Generation, NotReady: r.stopped}
 	s.AccountObservation = r.claim(r.account, s.NotReady)
 	for _, e := range r.Snapshot.Entities {
 		if e.Kind == policy.VM && !e.Gone {
@@ -126,7 +126,7 @@ func (r *reporter) reportAccount() {
 // the state of the whole account means for it.
 func (r *reporter) reportObjects(halt *cloudv1.Finding) {
 	// blind says why the account's VMs may not be what the snapshot holds.
-	blind := cmp.Or(r.refuse(r.account, r.objects), r.refusal)
+	blind := r.stopped
 	if stale := r.stale(); len(stale) > 0 {
 		blind = cmp.Or(blind, &stale[0])
 	}
